@@ -1,0 +1,390 @@
+# Passenger risk profiles for one port: Algorithm 1 of Page et al. (2022),
+# "Advanced Profiling", CEBRA project 190810.
+#
+# This is a reconstruction from the report, not the department's own script.
+# Run it in the port's folder. Any setting below can also be given on the
+# command line:
+#
+#   Rscript profile_generation.R n.pax.toscreen=2250 legacy=TRUE
+
+# Settings ---------------------------------------------------------------------
+
+n.pax.toscreen <- 2250 # passengers a day
+n.years.in.training.data <- 3
+screen.rate <- NA # a share of passengers, to use in place of n.pax.toscreen
+
+# TRUE follows the report to the letter: glmer rounds fractional counts, and
+# raking is plain proportional fitting.
+legacy <- FALSE
+
+# "stock" is glmer's default controls and "tight" converges much further.
+# "auto" is stock when legacy is TRUE, and tight otherwise.
+convergence <- "auto"
+
+metric <- "approach_rate" # or "hit_rate" or "ncr"
+found <- "fitted" # or "observed": which count of finds step 8 uses
+model <- "glmer" # or "glm"
+other.channel <- "ignore" # or "screened" or "exit"
+
+fixed.terms <- c("gender", "age")
+random.terms <- c("flt", "origin")
+numeric.terms <- "age" # the fixed terms that are numbers, not categories
+
+setting.names <- c(
+  "n.pax.toscreen", "n.years.in.training.data", "screen.rate", "legacy",
+  "convergence", "metric", "found", "model", "other.channel",
+  "fixed.terms", "random.terms", "numeric.terms"
+)
+for (argument in commandArgs(trailingOnly = TRUE)) {
+  name <- sub("=.*", "", argument)
+  if (!name %in% setting.names) stop("Unknown setting: ", argument)
+  words <- strsplit(sub("^[^=]*=", "", argument), ",")[[1]]
+  assign(name, if (length(words)) type.convert(words, as.is = TRUE))
+}
+if (convergence == "auto") convergence <- if (legacy) "stock" else "tight"
+stopifnot(
+  convergence %in% c("stock", "tight"),
+  metric %in% c("approach_rate", "hit_rate", "ncr"),
+  found %in% c("fitted", "observed"),
+  model %in% c("glmer", "glm"),
+  other.channel %in% c("ignore", "screened", "exit")
+)
+
+library(lme4)
+options(contrasts = c("contr.treatment", "contr.poly"))
+
+characteristics <- c(random.terms, fixed.terms)
+categories <- setdiff(characteristics, numeric.terms)
+counts <- c("total", "szrscrn", "svyscrn", "lkgscrn", "svyexit", "lkgexit")
+min.events <- 5
+
+# Codes ------------------------------------------------------------------------
+
+# "qf 008" becomes "QF8" and "Female" becomes "F". Levels sort the same way in
+# every locale, so the baseline does not depend on the machine.
+as.code <- function(x, name) {
+  x <- factor(x)
+  codes <- toupper(trimws(gsub("\\s+", " ", levels(x))))
+  if (name == "flt") {
+    codes <- sub("^([A-Z]{2,3}) ?0*([0-9]+[A-Z]?)$", "\\1\\2", codes)
+    codes <- sub(
+      "^([A-Z][1-9]|[1-9][A-Z])(?: |(?=[0-9]{3}))0*([0-9]+[A-Z]?)$",
+      "\\1\\2", codes,
+      perl = TRUE
+    )
+  }
+  if (name == "gender") codes <- sub("^(F)EMALE$|^(M)ALE$", "\\1\\2", codes)
+  factor(codes[x], levels = sort(unique(codes), method = "radix"))
+}
+
+# Models -----------------------------------------------------------------------
+
+# glmer's objective rounds the counts. This optimiser minimises the same
+# Laplace deviance with the counts left as they are.
+bobyqa.unrounded <- function(fn, par, lower, upper, control, ...) {
+  state <- environment(fn)
+  deviance <- function(par) {
+    fn(par)
+    state$pp$ldL2() + state$pp$sqrL(1) + state$resp$resDev()
+  }
+  fit <- minqa::bobyqa(par, deviance, lower, upper, control)
+  list(par = fit$par, fval = fit$fval, conv = fit$ierr, message = fit$msg)
+}
+
+glmer.control <- function() {
+  if (legacy && convergence == "stock") {
+    return(glmerControl())
+  }
+  glmerControl(
+    optimizer = if (legacy) "bobyqa" else bobyqa.unrounded,
+    tolPwrss = if (convergence == "tight") 1e-11 else 1e-7,
+    optCtrl = list(rhobeg = 0.02, rhoend = 2e-8, maxfun = 1e5),
+    calc.derivs = FALSE
+  )
+}
+
+# For each level of x, the level that stands for it in one model.
+group.levels <- function(x, successes, trials, pool) {
+  hits <- tapply(successes, x, sum, default = 0)
+  size <- tapply(trials, x, sum, default = 0)
+  group <- setNames(levels(x), levels(x))
+  is.thin <- function(members) {
+    fewest <- min(sum(hits[members]), sum(size[members] - hits[members]))
+    fewest < min.events - 1e-9
+  }
+  if (legacy && !pool) {
+    return(replace(group, size == 0, names(which.max(size))))
+  }
+  thin <- vapply(seq_along(group), is.thin, logical(1))
+  if (pool && !is.thin(thin)) {
+    return(replace(group, thin, "(pooled)"))
+  }
+  largest <- which.max(size)
+  thin[largest] <- TRUE
+  if (is.thin(thin) && !all(thin)) {
+    largest <- which.max(ifelse(thin, -1, size))
+  }
+  replace(group, thin, names(largest))
+}
+
+regroup <- function(data, pooling) {
+  for (name in names(pooling)) {
+    groups <- pooling[[name]]
+    ordered <- union(intersect(names(groups), groups), groups)
+    data[[name]] <- factor(unname(groups[data[[name]]]), ordered)
+  }
+  data
+}
+
+# Fits rate ~ characteristics, prints the fit, and predicts every cohort.
+fit.rate <- function(title, cohorts, rate, weight) {
+  cat("\n====", title, "====\n")
+  used <- weight > 0
+  cohorts$rate <- ifelse(used, rate, 0)
+  cohorts$weight <- weight
+
+  random <- if (model == "glmer") random.terms
+  fixed <- setdiff(characteristics, random)
+  pooling <- sapply(intersect(fixed, categories), function(name) {
+    group.levels(
+      cohorts[[name]], cohorts$rate * weight, weight, name %in% random.terms
+    )
+  }, simplify = FALSE)
+  cohorts <- regroup(cohorts, pooling)
+  training <- droplevels(cohorts[used, c(characteristics, "rate", "weight")])
+
+  varying <- names(Filter(function(x) length(unique(x)) > 1, training))
+  for (name in setdiff(characteristics, varying)) {
+    cat(name, "has one level here, and is left out.\n")
+  }
+  random <- intersect(random, varying)
+  terms <- c("1", intersect(fixed, varying), sprintf("(1 | %s)", random))
+  formula <- reformulate(terms, "rate", env = globalenv())
+
+  # Fractional counts are intended, so R's warning about them is silenced.
+  fit <- withCallingHandlers(
+    if (length(random)) {
+      glmer(formula, training, binomial, glmer.control(), weights = weight)
+    } else {
+      glm(
+        formula, binomial, training, weight,
+        control = list(epsilon = 1e-10, maxit = 100)
+      )
+    },
+    warning = function(w) {
+      if (grepl("non-integer", conditionMessage(w))) {
+        invokeRestart("muffleWarning")
+      }
+    }
+  )
+  printCoefmat(coef(summary(fit)))
+  if (length(random)) print(VarCorr(fit))
+
+  log.odds <- unname(predict(fit, cohorts, allow.new.levels = TRUE))
+  list(
+    fit = fit, pooling = pooling, log.odds = log.odds, rate = plogis(log.odds)
+  )
+}
+
+# A survey too thin for a model gives one rate for the whole channel.
+leakage <- function(title, cohorts, finds, surveys) {
+  if (sum(surveys) == 0) {
+    return(NULL)
+  }
+  if (min(sum(finds), sum(surveys - finds)) < min.events) {
+    cat("\n", title, ": too few finds or clean passengers; pooled.\n", sep = "")
+    return(rep((sum(finds) + 0.5) / (sum(surveys) + 1), nrow(cohorts)))
+  }
+  fit.rate(title, cohorts, finds / surveys, surveys)$rate
+}
+
+plot.effects <- function(fit, path) {
+  pdf(path, width = 8.27, height = 11.69)
+  on.exit(dev.off())
+  if (!inherits(fit, "merMod")) {
+    plot.new()
+    text(0.5, 0.5, "This model has no random effects.")
+    return(invisible())
+  }
+  print(lattice::dotplot(ranef(fit), scales = list(y = list(cex = 0.4))))
+}
+
+# Raking (Appendix B) ----------------------------------------------------------
+
+# Scale to the channel totals, then to the cohort totals, until both hold.
+rake.proportionally <- function(seed, total, finds, target) {
+  screened <- seed
+  exited <- total - seed
+  for (iteration in seq_len(1e5)) {
+    if (abs(sum(screened) - target) < 1e-10 * target) {
+      return(pmax(screened, finds))
+    }
+    screened <- screened * target / sum(screened)
+    exited <- exited * (sum(total) - target) / sum(exited)
+    scale <- ifelse(total > 0, total / (screened + exited), 0)
+    screened <- screened * scale
+    exited <- exited * scale
+  }
+  stop("Raking did not converge.")
+}
+
+# One shift on the logit scale meets both margins and keeps screened >= finds.
+rake.with.floor <- function(seed, total, finds, target) {
+  log.odds <- qlogis(ifelse(total > 0, seed / total, 0))
+  shifted <- function(shift) pmax(finds, total * plogis(log.odds + shift))
+  gap <- function(shift) sum(shifted(shift)) - target
+  shifted(uniroot(gap, c(-1, 1), extendInt = "upX", tol = 1e-14)$root)
+}
+
+# Step 1: sum the counts by cohort ---------------------------------------------
+
+# "NA" is a code (Namibia), not a missing value.
+read.input <- function(file) {
+  read.csv(
+    file.path("input_data", file),
+    colClasses = "character", na.strings = character(), encoding = "UTF-8"
+  )
+}
+
+rows <- read.input("train_data.csv")[c(characteristics, counts)]
+rows[categories] <- Map(as.code, rows[categories], categories)
+numbers <- setdiff(names(rows), categories)
+rows[numbers] <- lapply(rows[numbers], as.numeric)
+stopifnot(!anyNA(rows))
+
+rows <- rows[do.call(order, unname(rows[characteristics])), ]
+key <- do.call(paste, c(unname(rows[characteristics]), sep = "\r"))
+cohorts <- cbind(
+  rows[!duplicated(key), characteristics, drop = FALSE],
+  rowsum(rows[counts], match(key, key))
+)
+rownames(cohorts) <- NULL
+cohorts$svy <- cohorts$svyscrn + cohorts$svyexit
+cohorts$svylkg <- cohorts$lkgscrn + cohorts$lkgexit
+
+# Step 2: scale the channel volumes to the cohort volumes ----------------------
+
+maps <- read.input("MAPS_totals.csv")
+if (length(unique(maps$Airport)) > 1) stop("MAPS_totals.csv has several ports.")
+channels <- c(
+  xray = "screened", detectordogs = "screened", manual = "screened",
+  exit = "exit", other = other.channel
+)
+side <- channels[gsub("[^a-z]", "", tolower(maps$Channel))]
+if (anyNA(side)) stop("Unknown channel: ", maps$Channel[is.na(side)][1])
+volume <- as.numeric(maps$Volume)
+screened.share <- sum(volume[side == "screened"]) / sum(volume[side != "ignore"])
+screened.volume <- sum(cohorts$total) * screened.share
+stopifnot(sum(cohorts$szrscrn) <= screened.volume)
+
+# Step 3: who was screened? ----------------------------------------------------
+
+screening <- with(cohorts, fit.rate("Screening", cohorts, svyscrn / svy, svy))
+cohorts$p_screen <- screening$rate
+
+# Steps 4 and 5: seed, then rake -----------------------------------------------
+
+seed <- with(cohorts, pmax(total * p_screen, szrscrn))
+rake <- if (legacy) rake.proportionally else rake.with.floor
+cohorts$screened <- rake(seed, cohorts$total, cohorts$szrscrn, screened.volume)
+cohorts$exited <- pmax(cohorts$total - cohorts$screened, 0)
+
+# Step 6: non-compliance found by screening ------------------------------------
+
+cohorts$ncr <- with(
+  cohorts,
+  fit.rate("Non-compliance", cohorts, szrscrn / screened, screened)$rate
+)
+
+# Step 7: non-compliance that leaks through each channel -----------------------
+
+leak.screen <- with(
+  cohorts,
+  leakage("Leakage after screening", cohorts, lkgscrn, svyscrn)
+)
+leak.exit <- with(
+  cohorts,
+  leakage("Leakage at the exit", cohorts, lkgexit, svyexit)
+)
+cohorts$leak_screen <- if (is.null(leak.screen)) leak.exit else leak.screen
+cohorts$leak_exit <- if (is.null(leak.exit)) leak.screen else leak.exit
+
+# Step 8: the metrics (Appendix A) ---------------------------------------------
+
+cohorts[c("approach_rate", "hit_rate")] <- with(cohorts, {
+  finds <- if (found == "fitted") ncr * screened else szrscrn
+  missed <- leak_screen * (screened - finds)
+  effectiveness <- ifelse(finds > 0, finds / (finds + missed), 0)
+  per.passenger <- function(n) ifelse(total > 0, pmin(n / total, 1), 0)
+  list(
+    per.passenger(finds + leak_screen * screened + leak_exit * exited),
+    per.passenger(finds + effectiveness * leak_exit * exited)
+  )
+})
+
+# Step 9: the final model ------------------------------------------------------
+
+final <- fit.rate("Final model", cohorts, cohorts[[metric]], cohorts$total)
+cohorts$risk <- final$rate
+
+# Step 10: rank by risk, and screen as far down as the capacity allows ---------
+
+capacity <- if (is.na(screen.rate)) {
+  n.pax.toscreen * 365 * n.years.in.training.data
+} else {
+  screen.rate * sum(cohorts$total)
+}
+ranking <- order(final$log.odds, decreasing = TRUE)
+ranked <- final$log.odds[ranking]
+ends.a.tie <- c(-diff(ranked) > 1e-9, TRUE)
+passengers <- cumsum(cohorts$total[ranking])
+fits <- ends.a.tie & passengers > 0 & passengers <= capacity * (1 + 1e-12)
+if (!any(fits)) stop("The riskiest cohort alone exceeds the capacity.")
+last <- max(which(fits))
+threshold <- plogis(mean(c(ranked, -Inf)[last + 0:1]))
+cohorts$screen <- as.integer(final$log.odds >= ranked[last])
+
+# Outputs ----------------------------------------------------------------------
+
+for (folder in c("output_data", "models", "plots")) {
+  dir.create(folder, showWarnings = FALSE)
+}
+
+# These describe a model made by rprof, which the files below replace.
+unlink(c(
+  "models/profile.json", "output_data/run.json",
+  "output_data/fixed_effects.csv", "output_data/random_effects.csv"
+))
+
+# The apostrophe stops Excel from running a code as a formula.
+write.output <- function(table, file) {
+  for (name in intersect(names(table), categories)) {
+    levels(table[[name]]) <- sub("^([-=+@])", "'\\1", levels(table[[name]]))
+  }
+  write.csv(table, file.path("output_data", file), row.names = FALSE)
+}
+
+write.output(cohorts, "full_train_data.csv")
+write.output(
+  cohorts[ranking, c(characteristics, "total", "risk", "screen")],
+  "profiles.csv"
+)
+settings <- vapply(mget(setting.names), paste, "", collapse = ",")
+write.output(
+  data.frame(setting = setting.names, value = settings),
+  "r_settings.csv"
+)
+
+glm.approach.rate <- final$fit
+pooling <- final$pooling
+save(
+  glm.approach.rate, pooling, threshold,
+  file = "models/glm_approach_rate.Rdata"
+)
+plot.effects(screening$fit, "plots/randomeffects_screeningmod.pdf")
+plot.effects(final$fit, "plots/randomeffects_apprmod.pdf")
+
+cat(sprintf(
+  "\nScreen %d of %d cohorts (risk above %.4g): %.1f%% of passengers.\n",
+  last, nrow(cohorts), threshold, 100 * passengers[last] / sum(cohorts$total)
+))

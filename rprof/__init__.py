@@ -1,0 +1,54 @@
+"""Biosecurity risk profiles for arriving air passengers.
+
+    import rprof
+
+    port = rprof.simulate("small", seed=1)
+    result = rprof.generate(port.train_data, port.channel_volumes, screen_rate=0.1)
+    print(result.summary())
+
+Names load on first use, so importing rprof is instant and does not start R.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+__version__ = "0.1.0"
+
+if TYPE_CHECKING:
+    from rprof.api import generate as generate
+    from rprof.api import parity as parity
+    from rprof.api import save as save
+    from rprof.errors import FitError as FitError
+    from rprof.errors import InputError as InputError
+    from rprof.errors import OutputError as OutputError
+    from rprof.errors import RError as RError
+    from rprof.errors import RprofError as RprofError
+    from rprof.errors import SettingsError as SettingsError
+    from rprof.synthetic.port import simulate as simulate
+    from rprof.workflows.doctor import doctor as doctor
+
+_PUBLIC = {
+    "rprof.api": ("generate", "parity", "save"),
+    "rprof.errors": (
+        "FitError",
+        "InputError",
+        "OutputError",
+        "RError",
+        "RprofError",
+        "SettingsError",
+    ),
+    "rprof.synthetic.port": ("simulate",),
+    "rprof.workflows.doctor": ("doctor",),
+}
+_HOMES = {name: module for module, names in _PUBLIC.items() for name in names}
+__all__ = sorted(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'rprof' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

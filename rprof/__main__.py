@@ -1,0 +1,3 @@
+from rprof.cli import main
+
+main()

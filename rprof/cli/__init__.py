@@ -1,0 +1,52 @@
+"""The command line. Commands parse, call and print; they import the heavy work only when run."""
+
+import signal
+import sys
+from typing import Any
+
+import click
+
+from rprof import __version__
+from rprof.cli.doctor import doctor
+from rprof.cli.generate import generate
+from rprof.cli.parity import parity
+from rprof.cli.simulate import demo, simulate
+from rprof.errors import RprofError
+
+
+class Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except RprofError as error:
+            raise click.ClickException(str(error)) from None
+        except MemoryError:
+            raise click.ClickException("Out of memory. The outputs are unchanged.") from None
+        except KeyboardInterrupt:
+            click.echo("Interrupted.", err=True)
+            ctx.exit(128 + signal.SIGINT)
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="rprof")
+@click.option("-C", "folder", metavar="DIR", help="Work in DIR. Also allowed after the command.")
+@click.pass_context
+def cli(ctx: click.Context, folder: str | None) -> None:
+    """Biosecurity risk profiles for arriving air passengers.
+
+    To see it work on simulated data, run: rprof demo
+    """
+    if folder is not None:
+        ctx.default_map = {name: {"folder": folder} for name in cli.commands}
+
+
+for command in (generate, parity, simulate, demo, doctor):
+    cli.add_command(command)
+
+
+def main() -> None:
+    # Unwind on a scheduler's stop signal too, so that half-written files are removed.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="replace")  # type: ignore[union-attr]
+    cli()

@@ -1,0 +1,75 @@
+"""Options and console habits that the commands share."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from rprof.settings import CHOICES
+
+Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+FILE = click.Path(path_type=Path)
+
+
+class Spelled(click.Choice[str]):
+    """A choice that takes hit-rate and hit_rate alike."""
+
+    def normalize_choice(self, choice: str, ctx: click.Context | None) -> str:
+        return choice.lower().replace("_", "-")
+
+
+def folder_option(*, must_exist: bool = True, default: str = ".") -> Decorator:
+    return click.option(
+        "-C",
+        "folder",
+        metavar="DIR",
+        default=default,
+        type=click.Path(exists=must_exist, file_okay=False, path_type=Path),
+        help=f"The port's folder.  [default: {default}]",
+    )
+
+
+def _choice(name: str, text: str) -> Decorator:
+    choices = CHOICES[name]
+    flag, default = (word.replace("_", "-") for word in (name, choices[0]))
+    return click.option(f"--{flag}", type=Spelled(choices), help=f"{text}  [default: {default}]")
+
+
+def _columns(flag: str, text: str) -> Decorator:
+    return click.option(flag, metavar="COLUMN", multiple=True, help=f"{text} Repeatable.")
+
+
+# No option has a default here, so that one left out does not override rprof.toml.
+SETTINGS = (
+    click.option("--pax-per-day", type=float, help="Capacity, in passengers a day. Needs --years."),
+    click.option("--screen-rate", type=float, help="Capacity, as a share of passengers: 0.1."),
+    click.option("--years", type=float, help="The years that the training data covers."),
+    click.option(
+        "--legacy/--no-legacy",
+        default=None,
+        help="Round counts and rake as the stock R script does.",
+    ),
+    _choice("metric", "What to rank cohorts by."),
+    _choice("model", "lme4's mixed model, or fixed effects only."),
+    _columns("--add-fixed", "Add a characteristic with a few levels, such as visa class."),
+    _columns("--add-random", "Add a characteristic with many levels, as a random effect."),
+    _columns("--add-numeric", "Add a characteristic that is a number, with one slope."),
+    _columns("--drop", "Leave out flt, origin, gender or age."),
+    _choice("found", "Which count of finds the metrics use."),
+    _choice("other_channel", "How to count the channel named Other."),
+    click.option("--port", help="The airport, if the channel volumes cover several."),
+    _choice("optimizer", "lme4 leaves the whole search to lme4, which is far slower."),
+)
+quiet_option = click.option("-q", "--quiet", is_flag=True, help="Show no progress.")
+
+
+def settings_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    for option in reversed(SETTINGS):
+        command = option(command)
+    return command
+
+
+def progress_printer(quiet: bool) -> Callable[[str], None]:
+    """Progress goes to standard error, so that a piped summary stays clean."""
+    return lambda stage: None if quiet else click.echo(f"{stage}...", err=True)

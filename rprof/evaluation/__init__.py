@@ -1,0 +1,1 @@
+"""Judging profiles against something else."""

@@ -1,0 +1,37 @@
+"""The look that rprof's figures share, whatever the user's matplotlibrc says."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import matplotlib
+
+INK = "#1f2933"
+MUTED = "#616e7c"
+RULE = "#e4e7eb"
+HIGHER = "#b3401d"
+LOWER = "#1f6092"
+A4 = (8.27, 11.69)
+
+_STYLE: dict[str, Any] = {
+    "font.size": 9,
+    "text.color": INK,
+    "text.parse_math": False,  # a code such as $x$ is text
+    "text.hinting": "none",
+    "axes.edgecolor": MUTED,
+    "axes.labelcolor": INK,
+    "axes.linewidth": 0.6,
+    "xtick.color": MUTED,
+    "ytick.color": MUTED,
+    "pdf.fonttype": 3,
+}
+
+
+@contextmanager
+def house_style() -> Iterator[None]:
+    defaults = {k: v for k, v in matplotlib.rcParamsDefault.items() if k != "backend"}
+    with matplotlib.rc_context(defaults | _STYLE), warnings.catch_warnings():
+        # A script that the font lacks shows as boxes. The CSV beside the figure has the text.
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        yield

@@ -1,0 +1,1 @@
+"""One binomial model: its terms, fitting it, and predicting from it."""

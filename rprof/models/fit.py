@@ -1,0 +1,55 @@
+"""Fit a rate on the characteristics, with glmer or glm as the terms require."""
+
+import pandas as pd
+
+from rprof.errors import InputError
+from rprof.models.design import Design, Response, build_design
+from rprof.models.fitted import FitRecord, FittedModel, read_fit
+from rprof.models.glmer import fit_glmer
+from rprof.models.laplace import whole
+from rprof.models.r_calls import RCalls, cannot_fit
+from rprof.settings import Settings
+
+# R holds the fixed-effects matrix densely, in several copies.
+MAX_DENSE_ENTRIES = 100_000_000
+
+
+def fit_rate(
+    title: str, cohorts: pd.DataFrame, response: Response, settings: Settings
+) -> FittedModel:
+    if not response.weight.any():
+        raise cannot_fit(title, f"{response.weight_name} is 0 in every cohort.")
+    design = build_design(cohorts, response, settings)
+    _require_both_outcomes(title, design, rounded=settings.legacy and bool(design.random))
+    if design.random:
+        return fit_glmer(title, design, settings)
+    r = RCalls(title)
+    values = r.call("fit_glm", **design.for_r())
+    notes = ["No random term is left, so glm fitted it."] if settings.model == "glmer" else []
+    record = r.completed(FitRecord("glm", design.rows), values)
+    return read_fit(title, design, values, record, notes + r.warnings, r.model)
+
+
+def require_within_size_limit(cohorts: pd.DataFrame, settings: Settings) -> None:
+    """Refuse, before any fit, a table whose fixed effects R could not hold."""
+    columns = 1 + sum(
+        1 if c.kind == "numeric" else len(cohorts[c.name].cat.categories) - 1
+        for c in settings.characteristics
+        if c.kind != "random" or settings.model == "glm"
+    )
+    if len(cohorts) * columns > MAX_DENSE_ENTRIES:
+        remedy = "Use --model glmer" if settings.model == "glm" else "Use --add-random"
+        raise InputError(
+            f"{len(cohorts):,} cohorts × {columns:,} fixed effects is past the limit of "
+            f"{MAX_DENSE_ENTRIES:,}. {remedy} for characteristics with many levels."
+        )
+
+
+def _require_both_outcomes(title: str, design: Design, *, rounded: bool) -> None:
+    name, rate, trials = design.response.name, design.response.rate, design.response.weight
+    if not rate.any() or rate.min() >= 1:
+        raise cannot_fit(title, f"{name} is {rate[0]:g} in every cohort.")
+    if rounded and not whole(rate * trials).any():
+        raise cannot_fit(
+            title, "glmer would round every cohort's count to 0. Run it without --legacy."
+        )

@@ -1,0 +1,108 @@
+"""A fitted model as plain numbers, and prediction from it without R."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtr
+
+from rprof.arrays import Floats
+from rprof.models.design import Design
+from rprof.rbridge.session import RObject
+
+
+@dataclass(frozen=True)
+class FitRecord:
+    """How a fit was reached."""
+
+    route: str
+    rows: int
+    deviance: float | None = None
+    search_evaluations: int = 0
+    r_evaluations: int = 0
+    newton_decrement: float | None = None
+    singular: bool = False
+    search_seconds: float = 0.0
+    r_seconds: float = 0.0
+
+
+@dataclass(frozen=True)
+class LevelEffects:
+    """What each level of a category adds to the log-odds. `sd` is set for a random term."""
+
+    table: pd.DataFrame  # indexed by level: estimate, std_error
+    sd: float | None = None
+    groups: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class FittedModel:
+    title: str
+    intercept: float
+    record: FitRecord
+    fixed_effects: pd.DataFrame
+    slopes: dict[str, float] = field(default_factory=dict)
+    levels: dict[str, LevelEffects] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+    r_object: RObject | None = field(default=None, repr=False)
+
+    @property
+    def standard_deviations(self) -> dict[str, float]:
+        return {name: term.sd for name, term in self.levels.items() if term.sd is not None}
+
+    def log_odds(self, cohorts: pd.DataFrame) -> Floats:
+        """Predict for checked cohorts. A level that had no rows in the fit adds nothing."""
+        total = np.full(len(cohorts), self.intercept)
+        for name, slope in self.slopes.items():
+            total += slope * cohorts[name].to_numpy()
+        for name, term in self.levels.items():
+            column = cohorts[name].cat
+            effects = term.table["estimate"].reindex(column.categories, fill_value=0.0)
+            total += effects.to_numpy()[column.codes.to_numpy()]
+        return total
+
+
+def coefficient_table(terms: list[str], estimate: Any, std_error: Any) -> pd.DataFrame:
+    """The columns of the report's Table 8.1."""
+    z = np.divide(estimate, std_error)
+    columns = {"estimate": estimate, "std_error": std_error, "z": z, "p": 2 * ndtr(-np.abs(z))}
+    return pd.DataFrame(columns, index=pd.Index(terms, name="term", dtype="str"))
+
+
+def read_fit(
+    title: str,
+    design: Design,
+    values: dict[str, Any],
+    record: FitRecord,
+    notes: list[str],
+    r_object: RObject,
+) -> FittedModel:
+    """Name the numbers that R returned."""
+    labels = [name + level for name, level in design.coefficients]
+    table = coefficient_table(labels, values["estimate"], values["std_error"])
+    notes = [*design.notes, *notes]
+    notes += [
+        f"{label} adds nothing to the other terms, and is left out."
+        for label in table.index[table["estimate"].isna()]
+    ]
+    numbers = table[["estimate", "std_error"]].fillna(0.0).to_numpy()
+    row_of = dict(zip(design.coefficients, numbers, strict=True))
+
+    def effects(levels: Any, rows: Any) -> pd.DataFrame:
+        return pd.DataFrame(rows, pd.Index(levels, name="level"), ["estimate", "std_error"])
+
+    levels, first = {}, 0
+    for position, (name, factor) in enumerate(design.random.items()):
+        span = slice(first, first := first + len(factor.levels))
+        rows = np.column_stack([values["modes"][span], np.sqrt(values["mode_variances"][span])])
+        levels[name] = LevelEffects(effects(factor.levels, rows), float(values["sd"][position]))
+        if levels[name].sd == 0:
+            notes.append(f"{name} has a standard deviation of zero: its levels do not differ.")
+    for name, groups in design.groups.items():
+        rows = np.array([row_of.get((name, group), (0.0, 0.0)) for group in groups.values()])
+        levels[name] = LevelEffects(effects(list(groups), rows), groups=groups)
+    slopes = {name: float(row_of[name, ""][0]) for name in design.fixed if name not in levels}
+    return FittedModel(
+        title, float(numbers[0, 0]), record, table.dropna(), slopes, levels, tuple(notes), r_object
+    )

@@ -1,0 +1,102 @@
+"""A mixed model: NumPy locates the optimum, and lme4 builds and evaluates the model there."""
+
+import time
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from rprof.arrays import Floats
+from rprof.models import search
+from rprof.models.design import Design
+from rprof.models.fitted import FitRecord, FittedModel, read_fit
+from rprof.models.laplace import VARIANCE_FLOOR, Laplace, Point
+from rprof.models.r_calls import RCalls
+from rprof.settings import Settings
+
+# Up to this many rows, lme4's optimiser finishes the fit, since that costs little.
+SMALL_MODEL = 500
+# What lme4's evaluation must confirm before its optimiser is left out.
+MAX_DECREMENT = 1e-5
+MAX_DEVIANCE_GAP = 1e-8  # relative
+MAX_LOG_ODDS_GAP = 1e-6
+
+
+def fit_glmer(
+    title: str, design: Design, settings: Settings, start: Floats | None = None
+) -> FittedModel:
+    """`start` replaces the search: the standard deviations, then the fixed effects."""
+    r = RCalls(title)
+    r.begin("build_glmer", rounded=settings.legacy, **_sample(design), **design.for_r())
+    record = FitRecord("lme4 optimiser", design.rows)
+
+    def finish(values: dict[str, Any], *notes: str) -> FittedModel:
+        complete = replace(r.completed(record, values), singular=values["singular"][0])
+        return read_fit(title, design, values, complete, [*notes, *r.warnings], r.model)
+
+    if settings.optimizer == "lme4":
+        return finish(r.call("optimise_glmer"))
+
+    began = time.perf_counter()
+    try:
+        laplace, point = _search(design, settings, start)
+        left = search.decrement(point, len(design.random))
+    except np.linalg.LinAlgError as error:
+        doubt: str | None = f"the search failed ({error})"
+    else:
+        found = _for_r(design, laplace, point)
+        record = replace(
+            record,
+            search_evaluations=laplace.evaluations,
+            newton_decrement=left,
+            search_seconds=time.perf_counter() - began,
+        )
+        doubt = None if left <= MAX_DECREMENT else f"the deviance could still fall by {left:.2g}"
+        if not doubt and design.rows <= SMALL_MODEL:
+            record = replace(record, route="search, then lme4 optimiser")
+            return finish(r.call("optimise_glmer", start=found))
+        if not doubt:
+            values = r.call("evaluate_glmer", start=found)
+            if not (doubt := _disagreement(point, values)):
+                record = replace(record, route="search, then lme4 evaluation")
+                return finish(values)
+    return finish(r.call("optimise_glmer"), f"lme4's own optimiser took over, because {doubt}.")
+
+
+def _search(design: Design, settings: Settings, start: Floats | None) -> tuple[Laplace, Point]:
+    matrix = design.pattern_matrix
+    if np.linalg.matrix_rank(matrix / np.linalg.norm(matrix, axis=0), rtol=1e-7) < matrix.shape[1]:
+        raise np.linalg.LinAlgError("some fixed terms repeat others")
+    laplace = Laplace(design, rounded=settings.legacy)
+    if start is None:
+        return laplace, search.locate(laplace, matrix.shape[1])
+    sd = dict(zip(design.random, start, strict=False))
+    variances = [max(sd[name] ** 2, VARIANCE_FLOOR) for name in laplace.terms]
+    return laplace, laplace.at(np.r_[variances, start[len(sd) :]])
+
+
+def _sample(design: Design) -> dict[str, Any]:
+    """A few rows that show lme4 every fixed pattern, and then every random level."""
+    pattern_of_row, examples = design.patterns
+    rows = [examples]
+    for codes, levels in design.random.values():
+        rows.append(np.empty(len(levels), dtype=np.intp))
+        rows[-1][codes] = np.arange(design.rows)
+    return {"sample_rows": np.concatenate(rows), "pattern_rows": pattern_of_row.astype(np.int32)}
+
+
+def _for_r(design: Design, laplace: Laplace, point: Point) -> dict[str, Floats]:
+    variances, beta = np.split(point.parameters, [len(laplace.terms)])
+    sd = np.sqrt([variances[laplace.terms.index(name)] for name in design.random])
+    return {"sd": sd, "beta": beta, "eta": laplace.linear_predictor(point)}
+
+
+def _disagreement(point: Point, values: dict[str, Any]) -> str | None:
+    gap = abs(values["deviance"][0] - point.deviance)
+    if not gap <= MAX_DEVIANCE_GAP * max(abs(point.deviance), 100):
+        return f"its deviance differs from the search's by {gap:.2g}"
+    if not values["eta_gap"][0] <= MAX_LOG_ODDS_GAP:
+        return f"its log-odds differ from the search's by {values['eta_gap'][0]:.2g}"
+    if values["improvable"][0]:
+        return "a standard deviation of zero was not the best value"
+    return None

@@ -1,0 +1,40 @@
+"""The column names of the department's files (report, §8.1), and the ones that rprof adds."""
+
+import re
+
+COUNTS = ("total", "szrscrn", "svyscrn", "lkgscrn", "svyexit", "lkgexit")
+# Derived when absent, and checked when present.
+SUMS = {"svy": ("svyscrn", "svyexit"), "svylkg": ("lkgscrn", "lkgexit")}
+# Each computed column, with the step of Algorithm 1 that makes it.
+STEP_OF = {
+    "p_screen": 3,
+    "screened": 5,
+    "exited": 5,
+    "ncr": 6,
+    "leak_screen": 7,
+    "leak_exit": 7,
+    "approach_rate": 8,
+    "hit_rate": 8,
+    "risk": 9,
+    "screen": 10,
+}
+RESERVED = (*COUNTS, *SUMS, *STEP_OF)
+# What the extracts in chapter 3 call the same columns.
+ALIASES = {
+    "flt": ("Flightnumber", "Flight"),
+    "origin": ("Citizenship",),
+    "gender": ("Sex",),
+    "port": ("Airport",),
+    "year": ("Yr",),
+    "month": ("Mth",),
+}
+
+
+def header_key(name: str) -> str:
+    """What is left of a name when case, spacing and punctuation are set aside."""
+    return re.sub(r"[\W_]+", "", name).casefold()
+
+
+def label(characteristic: str) -> str:
+    """A characteristic as a manager would say it."""
+    return {"flt": "flight", "origin": "citizenship"}.get(characteristic, characteristic)

@@ -1,0 +1,126 @@
+"""Algorithm 1 of the report: smooth, rake, smooth again."""
+
+from collections.abc import Callable, Mapping
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+from threadpoolctl import threadpool_limits
+
+from rprof.arrays import Floats
+from rprof.errors import InputError
+from rprof.models.design import Response
+from rprof.models.fit import fit_rate, require_within_size_limit
+from rprof.models.fitted import FittedModel
+from rprof.names import STEP_OF
+from rprof.profiling.leakage import fit_leakage
+from rprof.profiling.metrics import approach_and_hit_rates
+from rprof.profiling.raking import rake, require_rakeable
+from rprof.profiling.result import Generation
+from rprof.profiling.threshold import cut
+from rprof.rbridge import session
+from rprof.settings import Settings
+from rprof.tables.channels import ChannelVolumes
+from rprof.tables.cohorts import CohortTable
+
+Progress = Callable[[str], None]
+
+
+class Worksheet:
+    """The columns and models that the steps produce, and the inputs that they hand on."""
+
+    def __init__(self, cohorts: pd.DataFrame, given: Mapping[str, Floats]) -> None:
+        self.columns: dict[str, Floats] = {}
+        self.models: dict[str, FittedModel] = {}
+        self._cohorts, self._given = cohorts, given
+
+    def enter(self, name: str, values: Floats) -> Floats:
+        self.columns[name] = values
+        return self._given.get(name, values)
+
+    def predict(self, name: str, model: FittedModel) -> Floats:
+        self.models[name] = model
+        return self.enter(name, expit(model.log_odds(self._cohorts)))
+
+
+def run_algorithm(
+    table: CohortTable,
+    volumes: ChannelVolumes,
+    settings: Settings,
+    progress: Progress = lambda _: None,
+    given: Mapping[str, Floats] | None = None,
+) -> Generation:
+    """Steps 2 to 10, on cohorts that step 1 has summed.
+
+    Later steps use a column in `given` in place of the one computed here. That lets a parity
+    check run each step on R's own inputs.
+    """
+    cohorts = table.frame
+    settings.require_capacity()
+    require_within_size_limit(cohorts, settings)
+    sheet = Worksheet(cohorts, given or {})
+    # One BLAS thread leaves a core for R, and gives the same sums on any machine size.
+    with session.interruptible(), threadpool_limits(1):
+        try:
+            _fit_rates(sheet, cohorts, volumes, settings, progress)
+        except InputError as error:
+            raise InputError(f"{volumes.source}: {error}") from None
+
+    progress("Step 10: ranking and cutoff")
+    log_odds = sheet.models["risk"].log_odds(cohorts)
+    cutoff = cut(log_odds, cohorts["total"].to_numpy(dtype=float), settings)
+    columns = sheet.columns | {"screen": cutoff.screen.astype(np.int8)}
+    return Generation(
+        cohorts=pd.DataFrame({**cohorts, **{name: columns[name] for name in STEP_OF}}, copy=False),
+        models=sheet.models,
+        cutoff=cutoff,
+        settings=settings,
+        input_notes=table.notes + volumes.notes,
+        r_versions=session.current().versions(),
+    )
+
+
+def _fit_rates(
+    sheet: Worksheet,
+    cohorts: pd.DataFrame,
+    volumes: ChannelVolumes,
+    settings: Settings,
+    progress: Progress,
+) -> None:
+    def fit(title: str, response: Response) -> FittedModel:
+        return fit_rate(title, cohorts, response, settings)
+
+    total, finds = (cohorts[name].to_numpy(dtype=float) for name in ("total", "szrscrn"))
+
+    # Step 2: scale the channel volumes to the cohort volumes.
+    screened_volume = total.sum() * volumes.screened_share
+    require_rakeable(finds.sum(), screened_volume, total.sum())
+
+    progress("Step 3: screening model")
+    surveyed = Response.of_counts("svyscrn / svy", cohorts["svyscrn"], "svy", cohorts["svy"])
+    p_screen = sheet.predict("p_screen", fit("Screening model", surveyed))
+
+    progress("Steps 4 and 5: raking")
+    seed = np.maximum(total * p_screen, finds)
+    raked = rake(seed, total, finds, screened_volume, legacy=settings.legacy)
+    screened = sheet.enter("screened", raked)
+    exited = sheet.enter("exited", total - raked)
+
+    progress("Step 6: non-compliance model")
+    caught = Response.of_counts("szrscrn / screened", finds, "screened", screened)
+    ncr = sheet.predict("ncr", fit("Non-compliance model", caught))
+
+    progress("Step 7: leakage models")
+    leaks = [sheet.predict(name, model) for name, model in fit_leakage(cohorts, settings).items()]
+
+    progress("Step 8: metrics")
+    found = ncr * screened if settings.found == "fitted" else finds
+    approach_rate, hit_rate = approach_and_hit_rates(total, screened, exited, found, *leaks)
+    metric = {
+        "approach_rate": sheet.enter("approach_rate", approach_rate),
+        "hit_rate": sheet.enter("hit_rate", hit_rate),
+        "ncr": ncr,
+    }[settings.metric]
+
+    progress("Step 9: final model")
+    sheet.predict("risk", fit("Final model", Response(settings.metric, metric, "total", total)))

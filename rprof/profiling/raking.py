@@ -1,0 +1,58 @@
+"""Step 5: move the seed so that the screened passengers add up to the channel volumes.
+
+With two channels, proportional fitting multiplies every cohort's odds of being screened by one
+number. Solving for that number gives the point that the iteration converges to, and cannot stall.
+"""
+
+import numpy as np
+from scipy.optimize import brentq
+
+from rprof.arrays import Floats
+from rprof.errors import InputError
+
+MARGIN_TOLERANCE = 1e-10
+LARGEST_SHIFT = 300.0
+
+
+def require_rakeable(finds: float, target: float, passengers: float) -> None:
+    if not finds * (1 - MARGIN_TOLERANCE) <= target <= passengers:
+        raise InputError(
+            f"the channel volumes cannot be raked to. They put {target:,.1f} passengers through "
+            f"screening, which must lie between the {finds:,.0f} finds and the "
+            f"{passengers:,.0f} passengers. Check that both files cover the same port and period."
+        )
+
+
+def rake(seed: Floats, total: Floats, finds: Floats, target: float, *, legacy: bool) -> Floats:
+    """The passengers screened in each cohort, never fewer than were found there.
+
+    Legacy mode applies that floor afterwards, so its sum can overshoot `target`.
+    """
+    require_rakeable(finds.sum(), target, total.sum())
+    floor = np.zeros_like(total) if legacy else finds
+    # Where the seed is 0 the odds are infinite, and the cohort stays at 0.
+    odds_of_exit = np.divide(total - seed, seed, np.full_like(total, np.inf), where=seed > 0)
+    screened = np.empty_like(total)
+
+    def excess(shift: float) -> float:
+        with np.errstate(over="ignore"):
+            np.multiply(odds_of_exit, np.exp(-shift), out=screened)
+        np.divide(total, np.add(screened, 1, out=screened), out=screened)
+        return float(np.maximum(screened, floor, out=screened).sum() - target)
+
+    tolerance = MARGIN_TOLERANCE * target
+    for reach in (1.0, 10.0, LARGEST_SHIFT):
+        low, high = excess(-reach), excess(reach)
+        if low < 0 < high:
+            excess(brentq(excess, -reach, reach, xtol=1e-13))
+            break
+    else:
+        # The target is at one end of what can be reached, or beyond it.
+        if abs(excess(-LARGEST_SHIFT if low >= 0 else LARGEST_SHIFT)) > tolerance:
+            raise InputError(
+                f"the channel volumes cannot be raked to. They put {target:,.1f} passengers "
+                f"through screening, but raking can only reach {low + target:,.1f} to "
+                f"{high + target:,.1f}: a cohort in which every passenger was a find stays "
+                "fully screened. Check that both files cover the same port and period."
+            )
+    return np.maximum(screened, finds)

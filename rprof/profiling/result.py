@@ -1,0 +1,101 @@
+"""What Algorithm 1 returns."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from rprof.models.fitted import FittedModel
+from rprof.profiling.threshold import Cutoff
+from rprof.settings import Settings
+
+
+@dataclass(frozen=True, repr=False)
+class Generation:
+    """A port's profiles, with every step that led to them."""
+
+    cohorts: pd.DataFrame  # full_train_data.csv
+    models: dict[str, FittedModel]  # keyed by the column that each one predicts
+    cutoff: Cutoff
+    settings: Settings
+    input_notes: tuple[str, ...]
+    r_versions: dict[str, str]
+
+    def __repr__(self) -> str:
+        screened = int(self.cutoff.screen.sum())
+        return f"<Generation: {screened:,} of {len(self.cohorts):,} cohorts screened>"
+
+    @property
+    def characteristics(self) -> list[str]:
+        return [characteristic.name for characteristic in self.settings.characteristics]
+
+    @property
+    def threshold(self) -> float:
+        """A cohort is screened when its risk is above this."""
+        return self.cutoff.threshold
+
+    @cached_property
+    def profiles(self) -> pd.DataFrame:
+        """profiles.csv: the cohorts, highest risk first."""
+        columns = self.cohorts[[*self.characteristics, "total", "risk", "screen"]]
+        return columns.take(self.cutoff.ranking).reset_index(drop=True)
+
+    @property
+    def screened_share(self) -> float:
+        return self.cutoff.passengers / int(self.cohorts["total"].sum())
+
+    @property
+    def screened_per_day(self) -> float | None:
+        return None if self.settings.days is None else self.cutoff.passengers / self.settings.days
+
+    @property
+    def expected_capture(self) -> float:
+        """The screened cohorts' share of all non-compliance, by the final model."""
+        expected = self.cohorts["total"].to_numpy() * self.cohorts["risk"].to_numpy()
+        return float(expected[self.cutoff.screen].sum() / expected.sum())
+
+    @property
+    def notes(self) -> list[str]:
+        """Every warning and fallback."""
+        by_model = [f"{m.title}: {note}" for m in self.models.values() for note in m.notes]
+        return [*self.input_notes, *by_model]
+
+    @property
+    def fixed_effects(self) -> pd.DataFrame:
+        """Table 8.1, for each of the five models."""
+        tables = {name: model.fixed_effects for name, model in self.models.items()}
+        return pd.concat(tables, names=["model"]).reset_index()
+
+    @cached_property
+    def random_effects(self) -> pd.DataFrame:
+        """The numbers in Figure 8.1, for each model. Under glm these are fixed effects."""
+        random = [c.name for c in self.settings.characteristics if c.kind == "random"]
+        tables = [
+            term.table.reset_index().assign(model=name, characteristic=characteristic, sd=term.sd)
+            for name, model in self.models.items()
+            for characteristic, term in model.levels.items()
+            if characteristic in random
+        ]
+        columns = ["model", "characteristic", "level", "estimate", "std_error", "sd"]
+        table = pd.concat(tables, ignore_index=True) if tables else pd.DataFrame(columns=columns)
+        table = table[columns].astype({"estimate": float, "std_error": float, "sd": float})
+        half_width = 1.959964 * table["std_error"]
+        return table.assign(
+            lower=table["estimate"] - half_width, upper=table["estimate"] + half_width
+        )
+
+    def totals_by(self, characteristic: str) -> pd.DataFrame:
+        """For each level: its passengers, how many the profile screens, its finds and surveys."""
+        column = self.cohorts[characteristic].cat
+        codes = column.codes.to_numpy().astype(np.intp)
+        counts = {name: self.cohorts[name] for name in ("total", "szrscrn", "svy", "svylkg")}
+        counts["to_screen"] = self.cohorts["total"] * self.cutoff.screen
+        sums = {name: np.bincount(codes, values) for name, values in counts.items()}
+        return pd.DataFrame(sums, index=column.categories).astype(np.int64)
+
+    def summary(self) -> str:
+        """The fixed-effects tables and the plain summary that the command prints."""
+        from rprof.profiling.summary import summarise
+
+        return summarise(self)

@@ -1,0 +1,111 @@
+"""A run in words: Table 8.1 for each model, then who is screened and what that should catch."""
+
+import textwrap
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from rprof.models.fitted import FittedModel
+from rprof.names import label
+
+if TYPE_CHECKING:
+    from rprof.profiling.result import Generation
+
+WIDTH = 88
+STARS = ((0.001, "***"), (0.01, "**"), (0.05, "*"), (0.1, "."))
+MOST_COEFFICIENTS = 12
+
+
+def summarise(result: "Generation") -> str:
+    blocks = [_model_block(model) for model in result.models.values()]
+    blocks.append(wrapped(_caveat(result)))
+    if result.notes:
+        blocks.append("\n".join(["Notes", *(wrapped(note, "  - ") for note in result.notes)]))
+    blocks.append("\n".join(_decision(result)))
+    return "\n\n".join(blocks)
+
+
+def wrapped(text: str, lead: str = "") -> str:
+    return textwrap.fill(
+        text, WIDTH, initial_indent=lead, subsequent_indent=" " * len(lead), break_on_hyphens=False
+    )
+
+
+def _model_block(model: FittedModel) -> str:
+    lines = [f"{model.title} ({model.record.rows:,} cohorts)"]
+    table = model.fixed_effects
+    if len(table) > MOST_COEFFICIENTS:
+        many = [name for name, term in model.levels.items() if len(term.groups) > 6]
+        hidden = {name + level for name in many for level in model.levels[name].groups.values()}
+        table = table[~table.index.isin(hidden)]
+    if table.empty:
+        return f"{lines[0]}\n  No model: see the notes."
+    shown = pd.DataFrame(
+        {
+            "Estimate": table["estimate"].map("{:.5f}".format),
+            "Std. Error": table["std_error"].map("{:.5f}".format),
+            "z value": table["z"].map("{:.2f}".format),
+            "Pr(>|z|)": table["p"].map(lambda p: "< 2e-16" if p < 2e-16 else f"{p:.3g}"),
+            "": table["p"].map(lambda p: next((s for cut, s in STARS if p < cut), "").ljust(3)),
+        }
+    ).rename_axis(None)
+    text = shown.to_string(col_space={"Estimate": 10, "Std. Error": 11, "z value": 8, "Pr(>|z|)": 9})
+    lines += [f"  {line.rstrip()}" for line in text.splitlines()]
+    if len(table) < len(model.fixed_effects):
+        lines.append(f"  and {len(model.fixed_effects) - len(table)} more in fixed_effects.csv")
+    if sds := model.standard_deviations:
+        spread = ", ".join(f"{name} {sd:.4f}" for name, sd in sds.items())
+        lines.append(f"  Standard deviations: {spread}")
+    return "\n".join(lines)
+
+
+def _caveat(result: "Generation") -> str:
+    source = "lme4's RX matrix" if result.settings.model == "glmer" else "glm"
+    return (
+        f"Standard errors are from {source}. The final model is fitted to estimates, "
+        "so its standard errors understate the uncertainty."
+    )
+
+
+def _decision(result: "Generation") -> Iterator[str]:
+    settings, cutoff = result.settings, result.cutoff
+    metric = {"ncr": "non-compliance rate"}.get(settings.metric, settings.metric.replace("_", " "))
+    yield f"Profile ({settings.mode} mode, {settings.model}, ranked by {metric})"
+    yield wrapped(
+        f"Screen {int(cutoff.screen.sum()):,} of {len(result.cohorts):,} cohorts: those with a "
+        f"risk above {result.threshold:.3%}. They hold {cutoff.passengers:,} passengers, "
+        f"{result.screened_share:.1%} of all arrivals.",
+        "  ",
+    )
+    if (per_day := result.screened_per_day) is None:
+        yield "  Give --years to see how many that is a day."
+    else:
+        limit = f", within the capacity of {settings.pax_per_day:,g}" if settings.pax_per_day else ""
+        yield f"  That is {per_day:,.{0 if per_day >= 100 else 1}f} passengers a day{limit}."
+    yield wrapped(
+        f"Expected to be caught: {result.expected_capture:.1%} of non-compliance, against "
+        f"{result.screened_share:.1%} for random screening. This is the model's estimate of the "
+        "share sent to screening; screening will not find all of it.",
+        "  ",
+    )
+    yield "\nWho is screened (share of those screened; in brackets, how much of that group)"
+    for characteristic in settings.characteristics:
+        name = characteristic.name
+        describe = _mean if characteristic.kind == "numeric" else _largest_groups
+        yield wrapped(describe(result, name), f"  {label(name):<12} ")
+
+
+def _largest_groups(result: "Generation", name: str) -> str:
+    totals = result.totals_by(name).nlargest(5, "to_screen")
+    totals = totals[totals["to_screen"] > 0]
+    shares = totals["to_screen"] / result.cutoff.passengers
+    within = totals["to_screen"] / totals["total"]
+    return ", ".join(f"{x} {shares[x]:.0%} ({within[x]:.0%})" for x in totals.index)
+
+
+def _mean(result: "Generation", name: str) -> str:
+    values, total = result.cohorts[name], result.cohorts["total"]
+    screened = np.average(values, weights=total * result.cutoff.screen)
+    return f"mean {screened:.3g}, against {np.average(values, weights=total):.3g} for all arrivals"

@@ -1,0 +1,56 @@
+# From Python's description of a model to a data frame, formula and contrasts.
+# Users' text is only ever data or a symbol here. Nothing is parsed.
+
+# `columns` starts with the response and the weights. `groups` gives, for each
+# fixed factor, the group that each of its levels is fitted in.
+describe_model <- function(columns, fixed, random, groups) {
+  # The names that read.csv would give, so that predict() works on such a table.
+  safe <- setNames(make.names(names(columns), unique = TRUE), names(columns))
+  data <- list2DF(setNames(columns, safe))
+  symbols <- lapply(safe, as.name)
+
+  intercepts <- lapply(symbols[random], function(group) bquote((1 | .(group))))
+  terms <- c(symbols[fixed], intercepts)
+  right <- if (length(terms)) Reduce(function(a, b) call("+", a, b), terms) else 1
+  # A saved model carries its formula's environment, so that must be the global one.
+  formula <- eval(call("~", symbols[[1]], right), globalenv())
+
+  names(groups) <- safe[names(groups)]
+  factors <- data[names(groups)]
+  joined <- vapply(groups, anyDuplicated, integer(1)) > 0
+  list(
+    data = data,
+    formula = formula,
+    weights = symbols[[2]],
+    random = unname(safe[random]),
+    contrasts = if (any(joined)) Map(shared_contrasts, factors, groups)[joined],
+    pooling = Map(function(x, g) setNames(as.character(g), levels(x)), factors, groups)
+  )
+}
+
+# Levels of one group share a column, so predict() still takes the original codes.
+shared_contrasts <- function(x, group) {
+  contrasts <- contr.treatment(levels(group))[as.integer(group), , drop = FALSE]
+  rownames(contrasts) <- levels(x)
+  contrasts
+}
+
+# The call that an R user would have typed, for summary() and update().
+model_call <- function(fitter, model) {
+  call <- call(
+    fitter,
+    formula = model$formula, data = quote(cohorts), family = quote(binomial),
+    weights = model$weights
+  )
+  call$contrasts <- model$contrasts
+  call
+}
+
+# One estimate for each column that Python expects, with NaN for a redundant one.
+coefficient_table <- function(estimate, variance) {
+  std_error <- replace(estimate, !is.na(estimate), sqrt(variance))
+  list(
+    estimate = replace(unname(estimate), is.na(estimate), NaN),
+    std_error = replace(unname(std_error), is.na(estimate), NaN)
+  )
+}

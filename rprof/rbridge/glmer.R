@@ -1,0 +1,193 @@
+# glmer, in the stages that ?lme4::modular describes. Parameters are lme4's:
+# the standard deviations in its order of terms, then the fixed effects.
+
+zero_sd <- 1e-4
+inner_tolerance <- 1e-11
+
+# Stage 1 needs no parameter values, so it runs while Python searches for them.
+build_glmer <- function(id, sample_rows, pattern_rows, rounded, ...) {
+  model <- describe_model(...)
+  model$rounded <- rounded
+  model$call <- model_call("glmer", model)
+
+  # glFormula is slow on many rows, and needs only enough to show every level
+  # and every combination of the fixed terms.
+  parse <- model$call
+  parse[[1]] <- quote(lme4::glFormula)
+  sample <- model$data[sample_rows + 1L, ]
+  parts <- eval(parse, list(cohorts = sample), globalenv())
+  model$parts <- extend_parts(parts, model, pattern_rows + 1L)
+  model$devfun <- laplace_devfun(model, first_stage(model, tolerance = Inf))
+  models[[id]] <- model
+  NULL
+}
+
+# Turns glFormula's result on a sample into its result on all the rows.
+extend_parts <- function(parts, model, pattern_rows) {
+  data <- model$data
+  rows <- nrow(data)
+
+  frame <- c(data, list("(weights)" = data[[2]]))[names(parts$fr)]
+  kept <- attributes(parts$fr)
+  attributes(frame) <- replace(kept, "row.names", list(.set_row_names(rows)))
+  parts$fr <- frame
+
+  design <- parts$X
+  rownames(design) <- NULL
+  parts$X <- design[pattern_rows, , drop = FALSE]
+  for (name in setdiff(names(attributes(design)), c("dim", "dimnames"))) {
+    attr(parts$X, name) <- attr(design, name)
+  }
+
+  terms <- parts$reTrms
+  terms$flist[] <- data[names(terms$flist)]
+  first_rows <- terms$Gp[seq_along(terms$flist)] - 1L
+  entries <- do.call(rbind, Map(`+`, lapply(terms$flist, as.integer), first_rows))
+  dim(entries) <- NULL
+  terms$Zt <- new(
+    "dgCMatrix",
+    i = entries, p = length(first_rows) * 0:rows, x = rep(1, length(entries)),
+    Dim = c(nrow(terms$Zt), rows), Dimnames = list(rownames(terms$Zt), NULL)
+  )
+  terms$Ztlist <- NULL
+  parts$reTrms <- terms
+  parts
+}
+
+# The deviance in the standard deviations alone (nAGQ = 0). Making it runs the
+# inner loop once; an infinite tolerance cuts that to a single step.
+first_stage <- function(model, tolerance) {
+  parts <- model$parts
+  # lme4 overwrites these in place.
+  parts$reTrms$theta <- parts$reTrms$theta + 0
+  parts$reTrms$Lambdat@x <- parts$reTrms$Lambdat@x + 0
+  control <- lme4::glmerControl()
+  control$tolPwrss <- tolerance
+  control$checkControl$check.response.not.const <- "ignore"
+  lme4::mkGlmerDevfun(parts$fr, parts$X, parts$reTrms, parts$family, 0L, control = control)
+}
+
+laplace_devfun <- function(model, first) {
+  devfun <- lme4::updateGlmerDevfun(first, model$parts$reTrms)
+  environment(devfun)$tolPwrss <- inner_tolerance
+  devfun
+}
+
+# lme4's own deviance rounds fractional counts; the same parts, summed, do not.
+current_deviance <- function(model, rounded_deviance) {
+  state <- environment(model$devfun)
+  if (model$rounded) {
+    return(rounded_deviance)
+  }
+  state$pp$ldL2() + state$pp$sqrL(1) + state$resp$resDev()
+}
+
+objective_of <- function(model) {
+  state <- environment(model$devfun)
+  state$in_mode <- function(par) {
+    value <- model$devfun(par)
+    current_deviance(model, value)
+  }
+  # lme4's optimisers look for the model's state in the function's environment.
+  as.function(alist(par = , in_mode(par)), envir = state)
+}
+
+# The slope in a standard deviation always vanishes at zero, so look above it.
+# Returns a better point, or NULL.
+probe_zeros <- function(model, par) {
+  zeros <- which(par[seq_along(model$random)] == 0)
+  if (!length(zeros)) {
+    return(NULL)
+  }
+  objective <- objective_of(model)
+  trials <- expand.grid(term = zeros, sd = c(0.01, 0.1, 0.5))
+  points <- Map(replace, list(par), trials$term, trials$sd)
+  gains <- objective(par) - vapply(points, objective, numeric(1))
+  if (max(gains) > 1e-6) points[[which.max(gains)]]
+}
+
+snap_to_zero <- function(model, par) {
+  replace(par, which(par[seq_along(model$random)] < zero_sd), 0)
+}
+
+# Python's starting values, as lme4's parameters. `eta` starts the inner loop.
+adopt_start <- function(model, start) {
+  assign("lp0", start$eta, envir = environment(model$devfun))
+  c(start$sd[match(names(model$parts$reTrms$flist), model$random)], start$beta)
+}
+
+# Stage 2, the quick way: lme4 evaluates the model at the given optimum.
+evaluate_glmer <- function(id, start) {
+  model <- models[[id]]
+  par <- snap_to_zero(model, adopt_start(model, start))
+  improvable <- !is.null(probe_zeros(model, par))
+  result <- finish_glmer(id, model, par, "rprof search", evaluations = 1)
+  eta <- environment(model$devfun)$resp$eta
+  c(result, list(improvable = improvable, eta_gap = max(abs(eta - start$eta))))
+}
+
+# Stage 2, lme4's way: bobyqa, from `start` or from where glmer itself begins.
+optimise_glmer <- function(id, start = NULL) {
+  model <- models[[id]]
+  terms <- seq_along(model$random)
+  if (is.null(start)) {
+    model$devfun <- first_stage(model, inner_tolerance)
+    sd <- bobyqa(objective_of(model), NULL, nagq = 0L, step = 0.2)$par
+    par <- c(sd, environment(model$devfun)$pp$beta(1))
+    model$devfun <- laplace_devfun(model, model$devfun)
+  } else {
+    par <- adopt_start(model, start)
+  }
+  step <- if (is.null(start)) 0.02 else 1e-5
+  evaluations <- 0
+  for (attempt in 0:length(terms)) {
+    from <- list(theta = par[terms], fixef = par[-terms])
+    found <- bobyqa(objective_of(model), from, nagq = 1L, step = step)
+    evaluations <- evaluations + found$feval
+    best <- snap_to_zero(model, found$par)
+    par <- probe_zeros(model, best)
+    if (is.null(par)) {
+      return(finish_glmer(id, model, best, "bobyqa", evaluations))
+    }
+    step <- 0.005
+  }
+  stop("lme4's optimiser keeps stopping at a standard deviation of zero")
+}
+
+bobyqa <- function(objective, start, nagq, step) {
+  found <- lme4::optimizeGlmer(
+    objective, "bobyqa",
+    start = start, nAGQ = nagq, boundary.tol = 0, calc.derivs = FALSE,
+    control = list(rhobeg = step, rhoend = 2e-8, maxfun = 1e5)
+  )
+  if (found$ierr == 1) stop("lme4's optimiser did not converge: ", found$msg)
+  found
+}
+
+# Stage 3: the glmerMod at `par`, and everything that Python takes from it.
+finish_glmer <- function(id, model, par, optimizer, evaluations) {
+  state <- environment(model$devfun)
+  value <- model$devfun(par)
+  state$resp$setOffset(state$baseOffset)
+  optimum <- structure(
+    list(par = par, fval = value, conv = 0L, feval = evaluations),
+    optimizer = optimizer
+  )
+  fit <- lme4::mkMerMod(state, optimum, model$parts$reTrms, model$parts$fr, model$call)
+  model$fit <- fit
+  models[[id]] <- model
+
+  # lme4 reorders the terms, so take them by name.
+  effects <- lme4::ranef(fit, condVar = TRUE)[model$random]
+  c(
+    coefficient_table(lme4::fixef(fit, add.dropped = TRUE), diag(fit@pp$unsc())),
+    list(
+      sd = fit@theta[match(model$random, names(fit@flist))],
+      modes = unlist(effects, use.names = FALSE),
+      mode_variances = unlist(lapply(effects, attr, "postVar"), use.names = FALSE),
+      singular = lme4::isSingular(fit, zero_sd),
+      deviance = current_deviance(model, value),
+      evaluations = evaluations
+    )
+  )
+}

@@ -1,0 +1,195 @@
+"""The settings of a run, checked once, whether they come from options, a file or Python."""
+
+import math
+import tomllib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields
+from difflib import get_close_matches
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Literal
+
+from rprof.errors import SettingsError
+from rprof.names import RESERVED, header_key
+
+FORMAT_VERSION = 1
+CHOICES = {
+    "metric": ("approach_rate", "hit_rate", "ncr"),
+    "model": ("glmer", "glm"),
+    "found": ("fitted", "observed"),
+    "other_channel": ("ignore", "screened", "exit"),
+    "optimizer": ("auto", "lme4"),
+}
+CAPACITY = ("pax_per_day", "screen_rate")
+TERM_LISTS = ("add_fixed", "add_random", "add_numeric", "drop")
+
+Kind = Literal["random", "fixed", "numeric"]
+
+
+@dataclass(frozen=True)
+class Characteristic:
+    """A column that defines cohorts: a random intercept, a fixed category, or a slope."""
+
+    name: str
+    kind: Kind
+
+
+STANDARD: dict[str, Kind] = {
+    "flt": "random",
+    "origin": "random",
+    "gender": "fixed",
+    "age": "numeric",
+}
+
+
+@dataclass(frozen=True)
+class Settings:
+    """How to build a profile. docs/reference.md describes each field."""
+
+    pax_per_day: float | None = None
+    screen_rate: float | None = None
+    years: float | None = None
+    legacy: bool = False
+    metric: str = "approach_rate"
+    model: str = "glmer"
+    found: str = "fitted"
+    other_channel: str = "ignore"
+    optimizer: str = "auto"
+    port: str | None = None
+    add_fixed: Sequence[str] = ()
+    add_random: Sequence[str] = ()
+    add_numeric: Sequence[str] = ()
+    drop: Sequence[str] = ()
+
+    def __post_init__(self) -> None:
+        for name in (*CAPACITY, "years"):
+            object.__setattr__(self, name, _positive(name, getattr(self, name)))
+        for name, allowed in CHOICES.items():
+            object.__setattr__(self, name, _choice(name, getattr(self, name), allowed))
+        for name in TERM_LISTS:
+            object.__setattr__(self, name, _names(name, getattr(self, name)))
+        if self.legacy not in (True, False):
+            raise SettingsError(f"legacy must be true or false, not {self.legacy!r}.")
+        object.__setattr__(self, "legacy", bool(self.legacy))
+        if not isinstance(self.port, str | None):
+            raise SettingsError(f'port must be a code such as "SYD", not {self.port!r}.')
+        if self.screen_rate is not None and self.screen_rate > 1:
+            raise SettingsError(
+                f"screen_rate is a fraction, such as 0.1 for 10%, not {self.screen_rate:g}."
+            )
+        if self.pax_per_day is not None and self.screen_rate is not None:
+            raise SettingsError("Give one capacity, --pax-per-day or --screen-rate, not both.")
+        if self.pax_per_day is not None and self.years is None:
+            raise SettingsError(
+                "--pax-per-day needs --years, the number of years that the training data covers."
+            )
+        if not self.characteristics:
+            raise SettingsError("Every characteristic is dropped. Keep or add at least one.")
+
+    @classmethod
+    def of(cls, *layers: Mapping[str, Any]) -> "Settings":
+        """Merge layers of settings, each overriding the ones before it."""
+        merged: dict[str, Any] = {}
+        for layer in layers:
+            _refuse_unknown(layer)
+            given = {name: value for name, value in layer.items() if value not in (None, ())}
+            if given.keys() & CAPACITY:  # either form of capacity replaces the other
+                merged = {name: value for name, value in merged.items() if name not in CAPACITY}
+            merged |= given
+        return cls(**merged)
+
+    @property
+    def mode(self) -> str:
+        return "legacy" if self.legacy else "default"
+
+    @property
+    def days(self) -> float | None:
+        return None if self.years is None else 365 * self.years
+
+    @property
+    def has_capacity(self) -> bool:
+        return self.pax_per_day is not None or self.screen_rate is not None
+
+    def require_capacity(self) -> None:
+        if not self.has_capacity:
+            raise SettingsError(
+                "No capacity given. Say how many passengers can be screened: "
+                "--pax-per-day 2250 --years 3, or --screen-rate 0.1."
+            )
+
+    def capacity(self, passengers: int) -> int:
+        """How many of the training data's passengers can be screened."""
+        self.require_capacity()
+        if self.screen_rate is not None:
+            exact = self.screen_rate * passengers
+        else:
+            exact = (self.pax_per_day or 0) * (self.days or 0)
+        # 0.29 × 100 falls a hair short of 29 in floating point.
+        return math.floor(exact * (1 + 1e-12))
+
+    @cached_property
+    def characteristics(self) -> tuple[Characteristic, ...]:
+        named = [name for setting in TERM_LISTS for name in getattr(self, setting)]
+        keys = [header_key(name) for name in named]
+        for name, key in zip(named, keys, strict=True):
+            if keys.count(key) > 1:
+                raise SettingsError(f"{name!r} is named twice. Add it one way, or drop it.")
+            if key in map(header_key, RESERVED):
+                raise SettingsError(f"{name!r} is one of rprof's columns, not a characteristic.")
+        for name in self.drop:
+            if name not in STANDARD:
+                raise SettingsError(f"Cannot drop {name!r}: choose from {', '.join(STANDARD)}.")
+        kinds = dict(STANDARD)
+        kinds.update({name: "numeric" if name == "age" else "fixed" for name in self.add_fixed})
+        kinds.update(dict.fromkeys(self.add_random, "random"))
+        kinds.update(dict.fromkeys(self.add_numeric, "numeric"))
+        return tuple(Characteristic(*pair) for pair in kinds.items() if pair[0] not in self.drop)
+
+
+def read_settings_file(path: Path) -> dict[str, Any]:
+    """The settings in an rprof.toml, or none if there is no such file."""
+    if not path.exists():
+        return {}
+    try:
+        values = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        if (version := values.pop("format_version", FORMAT_VERSION)) != FORMAT_VERSION:
+            raise SettingsError(f"format_version {version!r} needs a later release of rprof.")
+        Settings.of({"years": 1}, values)  # the years may yet come from an option
+    except UnicodeDecodeError:
+        raise SettingsError(f"{path}: not UTF-8 text. Save it again as UTF-8.") from None
+    except (OSError, tomllib.TOMLDecodeError, SettingsError) as error:
+        raise SettingsError(f"{path}: {error}") from None
+    return values
+
+
+def _refuse_unknown(layer: Mapping[str, Any]) -> None:
+    known = [field.name for field in fields(Settings)]
+    for name in layer:
+        if name not in known:
+            nearest = get_close_matches(name.lower(), known, n=1)
+            hint = f"Did you mean {nearest[0]}?" if nearest else f"Use {', '.join(known)}."
+            raise SettingsError(f"Unknown setting {name!r}. {hint}")
+
+
+def _positive(name: str, value: Any) -> float | None:
+    if value is None:
+        return None
+    if isinstance(value, bool) or not hasattr(value, "__float__") or not 0 < value < 1e12:
+        raise SettingsError(f"{name} must be a number above 0, not {value!r}.")
+    return float(value)
+
+
+def _choice(name: str, value: Any, allowed: Sequence[str]) -> str:
+    spelled = str(value).lower().replace("-", "_")
+    if spelled not in allowed:
+        raise SettingsError(f"{name} must be one of {', '.join(allowed)}, not {value!r}.")
+    return spelled
+
+
+def _names(setting: str, value: Any) -> tuple[str, ...]:
+    names = (value,) if isinstance(value, str) else value
+    if not isinstance(names, Sequence) or not all(
+        isinstance(name, str) and header_key(name) for name in names
+    ):
+        raise SettingsError(f"{setting} must be a list of column names, not {value!r}.")
+    return tuple(header_key(name) if header_key(name) in STANDARD else name for name in names)

@@ -1,0 +1,167 @@
+"""Draw a port's passengers, send them through the channels, and survey some of them."""
+
+from dataclasses import dataclass
+from itertools import product
+from string import ascii_uppercase
+
+import numpy as np
+import pandas as pd
+from scipy.optimize import brentq
+from scipy.special import expit
+
+from rprof.arrays import Floats
+from rprof.errors import SettingsError
+from rprof.synthetic.sizes import SIZES, YEARS, PortSize
+
+AGES = np.arange(1, 101)
+EFFECTIVENESS = 0.5  # the share of carriers that screening finds; near Sydney's in Table 3.8
+SCREENING_CHANNELS = {"X-Ray": 0.62, "Detector Dogs": 0.29, "Manual": 0.09}
+# Share of passengers, and effect on the log-odds of non-compliance.
+VISAS = {"RESIDENT": (0.6, 0.0), "STUDENT": (0.1, 0.4), "VISITOR": (0.3, 0.2)}
+
+
+@dataclass(frozen=True)
+class SimulatedPort:
+    """The two inputs of `generate`, and the truth behind them, cohort by cohort."""
+
+    train_data: pd.DataFrame
+    channel_volumes: pd.DataFrame
+    truth: pd.DataFrame
+    years: int = YEARS
+
+
+def simulate(size: str = "small", *, seed: int = 1, visa: bool = False) -> SimulatedPort:
+    """Simulate three years at one port. `visa` adds a fifth characteristic.
+
+    The codes are made up: citizenships come from ISO 3166's private range, XAA to XZZ.
+    """
+    if size not in SIZES:
+        raise SettingsError(f"size must be one of {', '.join(SIZES)}, not {size!r}.")
+    if seed < 0:
+        raise SettingsError(f"seed must be 0 or more, not {seed}.")
+    target, rng = SIZES[size], np.random.default_rng(seed)
+    cohorts = _draw_cohorts(target, rng)
+    if visa:
+        cohorts = _split_by_visa(cohorts, rng)
+    total = cohorts.pop("total").to_numpy()
+    approach_rate, p_screen = _draw_true_rates(cohorts, total, target, rng)
+
+    screened = rng.binomial(total, p_screen)
+    carriers = rng.binomial(screened, approach_rate)
+    found = rng.binomial(carriers, EFFECTIVENESS)
+    exited = total - screened
+    exit_carriers = rng.binomial(exited, approach_rate)
+
+    # The real survey over-samples the screening channels a little (Tables 3.7 and 3.8).
+    survey_rate = target.surveys / (exited.sum() + 1.1 * screened.sum())
+    lkgscrn = rng.binomial(carriers - found, 1.1 * survey_rate)
+    svyscrn = lkgscrn + rng.binomial(screened - carriers + found, 1.1 * survey_rate)
+    lkgexit = rng.binomial(exit_carriers, survey_rate)
+    svyexit = lkgexit + rng.binomial(exited - exit_carriers, survey_rate)
+
+    by_channel = rng.multinomial(screened.sum(), list(SCREENING_CHANNELS.values()))
+    return SimulatedPort(
+        train_data=cohorts.assign(
+            total=total,
+            svyexit=svyexit,
+            svyscrn=svyscrn,
+            lkgexit=lkgexit,
+            lkgscrn=lkgscrn,
+            szrscrn=found,
+            svy=svyexit + svyscrn,
+            svylkg=lkgexit + lkgscrn,
+        ),
+        channel_volumes=pd.DataFrame(
+            {"Channel": ["Exit", *SCREENING_CHANNELS], "Volume": [exited.sum(), *by_channel]}
+        ),
+        truth=cohorts.assign(
+            total=total,
+            true_screened=screened,
+            true_p_screen=p_screen,
+            true_approach_rate=approach_rate,
+            true_hit_rate=approach_rate * EFFECTIVENESS,
+        ),
+    )
+
+
+def _draw_cohorts(target: PortSize, rng: np.random.Generator) -> pd.DataFrame:
+    by_age = np.exp(-(((AGES - 29) / 11) ** 2) / 2) + 0.7 * np.exp(-(((AGES - 54) / 13) ** 2) / 2)
+    by_age += 0.22 * (AGES < 18)
+    gender_age = np.outer([0.51, 0.49], by_age / by_age.sum()).ravel()
+    blocks = []
+    for flight, means in enumerate(_expected_passengers(target, gender_age, rng)):
+        counts = rng.poisson(np.outer(means, gender_age))
+        origin, column = np.nonzero(counts)
+        blocks.append([np.full_like(origin, flight), origin, column, counts[origin, column]])
+    flt, origin, column, total = np.concatenate(blocks, axis=1)
+
+    pairs = ["".join(pair) for pair in product(ascii_uppercase, repeat=2)]
+    flights = [f"Z{ascii_uppercase[i % 26]}{101 + i // 26}" for i in range(target.flights)]
+    citizenships = [f"X{pair}" for pair in pairs[: target.citizenships]]
+    return pd.DataFrame(
+        {
+            "flt": pd.Categorical.from_codes(flt, pd.Index(flights)),
+            "origin": pd.Categorical.from_codes(origin, pd.Index(citizenships)),
+            "gender": pd.Categorical.from_codes(column // len(AGES), pd.Index(["F", "M"])),
+            "age": AGES[column % len(AGES)],
+            "total": total,
+        }
+    )
+
+
+def _expected_passengers(target: PortSize, gender_age: Floats, rng: np.random.Generator) -> Floats:
+    """Flights by citizenships. Each flight carries locals, its home nation, and a long tail."""
+    shape = (target.flights, target.citizenships)
+    ranks = np.arange(1.0, target.citizenships + 1)
+    flight_sizes = rng.lognormal(0, 0.8, (target.flights, 1))
+    flight_sizes *= target.passengers / flight_sizes.sum()
+    main = np.zeros(shape)
+    main[:, 0] = rng.beta(6, 5, target.flights)
+    popularity = ranks[1:] ** -1.5
+    homes = 1 + rng.choice(len(popularity), target.flights, p=popularity / popularity.sum())
+    main[np.arange(target.flights), homes] = 1 - main[:, 0]
+    tail = ranks**-1.9 * rng.lognormal(0, 1.0, shape)
+    tail /= tail.sum(axis=1, keepdims=True)
+
+    def mixed(tail_share: float) -> Floats:
+        return np.asarray(flight_sizes * ((1 - tail_share) * main + tail_share * tail))
+
+    # How many gender and age combinations turn up among a given number of passengers.
+    grid = np.geomspace(1e-4, 1e7, 400)
+    cohorts_at = -np.expm1(-np.outer(grid, gender_age)).sum(axis=1)
+
+    shares = np.geomspace(1e-3, 0.8, 40)
+    cohorts = [np.interp(mixed(share), grid, cohorts_at).sum() for share in shares]
+    return mixed(float(np.interp(target.cohorts, cohorts, shares)))
+
+
+def _split_by_visa(cohorts: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
+    counts = rng.multinomial(cohorts["total"].to_numpy(), [share for share, _ in VISAS.values()])
+    row, visa = np.nonzero(counts)
+    split = cohorts.drop(columns="total").iloc[row].reset_index(drop=True)
+    return split.assign(
+        visa=pd.Categorical.from_codes(visa, pd.Index(list(VISAS))), total=counts[row, visa]
+    )
+
+
+def _draw_true_rates(
+    cohorts: pd.DataFrame, total: Floats, target: PortSize, rng: np.random.Generator
+) -> tuple[Floats, Floats]:
+    """The approach rate, and the chance of screening under a profile that half knows it."""
+
+    def effect(name: str, sd: float) -> Floats:
+        codes = cohorts[name].cat
+        return np.asarray(rng.normal(0, sd, len(codes.categories))[codes.codes])
+
+    def rates_expecting(count: float, trials: Floats, log_odds: Floats) -> Floats:
+        shift = brentq(lambda shift: trials @ expit(log_odds + shift) - count, -20, 20)
+        return np.asarray(expit(log_odds + shift))
+
+    # Gender and age as in Table 8.1.
+    risk = -0.23 * (cohorts["gender"] == "M").to_numpy() + 0.01 * cohorts["age"].to_numpy()
+    risk += effect("flt", 0.45) + effect("origin", 0.7)
+    if "visa" in cohorts:
+        risk += np.array([shift for _, shift in VISAS.values()])[cohorts["visa"].cat.codes]
+    attention = 0.6 * risk + effect("flt", 0.4) + effect("origin", 0.35)
+    p_screen = rates_expecting(target.screened_share * total.sum(), total, attention)
+    return rates_expecting(target.finds / EFFECTIVENESS, total * p_screen, risk), p_screen

@@ -1,0 +1,71 @@
+"""MAPS_totals.csv: how many passengers went through screening, and how many straight out."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from rprof.errors import InputError, listed
+from rprof.names import ALIASES, header_key
+from rprof.settings import Settings
+from rprof.tables.checks import Checker
+from rprof.tables.codes import canonical
+from rprof.tables.raw import Layout, RawTable
+
+CHANNEL_LAYOUT = Layout(["Channel", "Volume"], ["port"], ALIASES)
+SCREENING = ("X-Ray", "Detector Dogs", "Manual")
+CHANNELS = (*SCREENING, "Exit", "Other")
+SPELLINGS = {header_key(channel): channel for channel in CHANNELS} | dict.fromkeys(
+    ("ddu", "detectordog"), "Detector Dogs"
+)
+
+
+@dataclass(frozen=True)
+class ChannelVolumes:
+    screened: float
+    exited: float
+    source: str = "channel volumes"
+    notes: tuple[str, ...] = ()
+
+    @property
+    def screened_share(self) -> float:
+        return self.screened / (self.screened + self.exited)
+
+
+def read_channels(checker: Checker, name: str) -> pd.Categorical:
+    """Each row's channel, under the report's name for it."""
+    channels = checker.codes(name, lambda _, text: SPELLINGS.get(header_key(text), text.upper()))
+    unknown = ~(channels.isin(CHANNELS) | channels.isna())
+    checker.flag(unknown, f"unknown channel. Use {', '.join(CHANNELS)}", name)
+    return channels
+
+
+def check_channel_volumes(table: RawTable, settings: Settings) -> ChannelVolumes:
+    checker = Checker(table)
+    ports = checker.codes("port") if "port" in table.cells else None
+    channels, volume = read_channels(checker, "Channel"), checker.counts("Volume")
+    checker.raise_problems()
+    if ports is not None:
+        volume = np.where(ports == _chosen_port(ports, settings, table.source), volume, 0)
+
+    screened, exited, other = (
+        float(volume[channels.isin(names)].sum()) for names in (SCREENING, ["Exit"], ["Other"])
+    )
+    treatment = {"ignore": "left out of the ratio", "screened": "screened", "exit": "unscreened"}
+    note = f"The Other channel's {other:,.0f} passengers are {treatment[settings.other_channel]}."
+    screened += other * (settings.other_channel == "screened")
+    exited += other * (settings.other_channel == "exit")
+    if not screened + exited:
+        raise InputError(f"{table.source}: Volume is 0 for the screening and exit channels alike.")
+    return ChannelVolumes(screened, exited, table.source, (note,) if other else ())
+
+
+def _chosen_port(ports: pd.Categorical, settings: Settings, source: str) -> str:
+    present = list(ports.categories)
+    if settings.port is None:
+        if len(present) > 1:
+            raise InputError(f"{source} covers {listed(present)}. Choose one with --port.")
+        return str(present[0])
+    if (port := canonical("port", settings.port)) not in present:
+        raise InputError(f"{source} has no rows for {port}. It covers {listed(present)}.")
+    return port

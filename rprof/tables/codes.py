@@ -1,0 +1,32 @@
+"""One spelling for each code, and keeping a code as text in a spreadsheet."""
+
+import re
+import unicodedata
+
+GENDERS = {"FEMALE": "F", "MALE": "M"}
+# A carrier with a digit in it (D7, 3K) runs into its number, so zeros count as padding only
+# after a space or in a number of three digits or more.
+FLIGHT = re.compile(
+    r"(?:([A-Z]{2,3}) ?|([A-Z][1-9]|[1-9][A-Z])(?: |(?=[0-9]{3})))0*([0-9]+[A-Z]?)"
+)
+FORMULA = re.compile(r"'*[-=+@]")
+
+
+def canonical(characteristic: str, text: str) -> str:
+    """Upper case without padding: "qf 008" is QF8, and "Female" is F."""
+    visible = re.sub("[\u200b\ufeff]", "", unicodedata.normalize("NFC", unguarded(text)))
+    code = " ".join(visible.split()).upper()
+    if characteristic == "gender":
+        return GENDERS.get(code, code)
+    if characteristic == "flt" and (flight := FLIGHT.fullmatch(code)):
+        return (flight[1] or flight[2]) + flight[3]
+    return code
+
+
+def guarded(text: str) -> str:
+    """Excel runs a cell that starts like a formula, unless an apostrophe comes first."""
+    return f"'{text}" if FORMULA.match(text) else text
+
+
+def unguarded(text: str) -> str:
+    return text[1:] if text.startswith("'") and FORMULA.match(text) else text

@@ -1,0 +1,94 @@
+"""train_data.csv: its checks, and step 1, which sums the counts by cohort."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rprof.arrays import Floats, Ints
+from rprof.errors import InputError, listed
+from rprof.names import ALIASES, COUNTS, SUMS
+from rprof.settings import Characteristic
+from rprof.tables.checks import Checker
+from rprof.tables.grouping import combinations
+from rprof.tables.raw import Layout, RawTable
+
+OLDEST = 120
+# Finds, what they were found among, and the words for it.
+FOUND_AMONG = (
+    ("szrscrn", "total", "passengers"),
+    ("lkgscrn", "svyscrn", "surveys"),
+    ("lkgexit", "svyexit", "surveys"),
+)
+
+
+@dataclass(frozen=True)
+class CohortTable:
+    """One row for each cohort, sorted by the characteristics."""
+
+    frame: pd.DataFrame
+    notes: tuple[str, ...] = ()
+
+
+def cohort_layout(characteristics: Sequence[Characteristic]) -> Layout:
+    return Layout([*(c.name for c in characteristics), *COUNTS], list(SUMS), ALIASES)
+
+
+def check_cohorts(table: RawTable, characteristics: Sequence[Characteristic]) -> CohortTable:
+    checker = Checker(table)
+    keys = read_characteristics(checker, characteristics)
+    counts = {name: checker.counts(name) for name in (*COUNTS, *SUMS) if name in table.cells}
+    for name, (first, second) in SUMS.items():
+        if name in counts:
+            wrong = np.abs(counts[name] - counts[first] - counts[second]) > 0
+            checker.flag(wrong, f"{name} is not {first} + {second}", name, first, second)
+
+    cohort_of_row, examples = cohort_numbers(keys, len(table))
+    sums = {name: np.bincount(cohort_of_row, counts[name]) for name in COUNTS}
+    # A cohort may be split over rows, with its finds on one and its passengers on another.
+    for finds, among, noun in FOUND_AMONG:
+        if (impossible := sums[finds] > sums[among]).any():
+            rows = impossible[cohort_of_row] & (counts[finds] > counts[among])
+            checker.flag(rows, f"there are more finds than {noun}", finds, among)
+    checker.raise_problems()
+    if not sums["total"].any():
+        raise InputError(f"{table.source}: there are no passengers: total is 0 in every row.")
+
+    sums |= {name: sums[first] + sums[second] for name, (first, second) in SUMS.items()}
+    columns = {name: _whole_if_possible(key[examples]) for name, key in keys.items()}
+    columns |= {name: values.astype(np.int64) for name, values in sums.items()}
+    unused = f"Not used as characteristics, so summed over: {listed(table.unused)}."
+    return CohortTable(pd.DataFrame(columns, copy=False), (unused,) if table.unused else ())
+
+
+def read_characteristics(
+    checker: Checker, characteristics: Sequence[Characteristic]
+) -> dict[str, Any]:
+    """Each characteristic as a Categorical or as floats. Codes come first, to spot totals rows."""
+    columns: dict[str, Any] = {}
+    for c in sorted(characteristics, key=lambda c: c.kind == "numeric"):
+        if c.kind != "numeric":
+            columns[c.name] = checker.codes(c.name)
+        elif c.name == "age":
+            columns[c.name] = checker.numbers(c.name, 0, OLDEST)
+        else:
+            columns[c.name] = checker.numbers(c.name, -1e12, 1e12)
+    return {c.name: columns[c.name] for c in characteristics}
+
+
+def cohort_numbers(keys: dict[str, Any], rows: int) -> tuple[Ints, Ints]:
+    """Each row's cohort, and a row of each cohort. Missing values form a level of their own."""
+    columns = (
+        key.codes + np.intp(1) if isinstance(key, pd.Categorical) else np.nan_to_num(key, nan=-1e99)
+        for key in keys.values()
+    )
+    return combinations(columns, rows)
+
+
+def _whole_if_possible(values: Floats | pd.Categorical) -> Any:
+    if isinstance(values, pd.Categorical):
+        return values
+    whole = values.astype(np.int64)
+    return whole if (whole == values).all() else values

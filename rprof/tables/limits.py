@@ -1,0 +1,18 @@
+"""The largest input that rprof takes. Each limit is well above national data."""
+
+from rprof.errors import InputError
+
+MAX_ROWS = 100_000_000
+MAX_BYTES = 4 << 30  # unpacked
+MAX_LINE_BYTES = 1 << 20
+MAX_UNEVEN_ROWS = 100_000
+MAX_LEVELS = 10_000
+MAX_CODE_LENGTH = 100
+MAX_COUNT = 10**10
+
+
+def require_within(source: str, *, rows: int = 0, size: int = 0) -> None:
+    if rows > MAX_ROWS:
+        raise InputError(f"{source}: past the limit of {MAX_ROWS:,} rows.")
+    if size > MAX_BYTES:
+        raise InputError(f"{source}: past the limit of {MAX_BYTES >> 30} GB, unpacked.")

@@ -1,0 +1,139 @@
+"""A table as it arrived, before any checks: the wanted columns, and where each row came from."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from rprof.errors import InputError, listed
+from rprof.names import header_key
+
+
+class Cells(NamedTuple):
+    """A column as its distinct values and an index into them, so each value is parsed once."""
+
+    codes: NDArray[Any]
+    values: pd.Series
+
+    def shown(self, row: int) -> Any:
+        return self.values.iloc[self.codes[row]]
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The columns that a table must have, those it may have, and other names that they go by."""
+
+    required: Sequence[str]
+    optional: Sequence[str] = ()
+    aliases: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    # The user's own name for a column, which is tried before any other.
+    mapped: Mapping[str, str] = field(default_factory=dict)
+
+    def spellings(self, name: str) -> list[str]:
+        usual = [s for s in (name, *self.aliases.get(name, ())) if s not in self.mapped.values()]
+        return [self.mapped[name], *usual] if name in self.mapped else usual
+
+    def likeness(self, header: Sequence[str]) -> int:
+        """How many of the columns a row of cells names."""
+        keys = {header_key(cell) for cell in header}
+        wanted = (*self.required, *self.optional)
+        return sum(any(header_key(s) in keys for s in self.spellings(name)) for name in wanted)
+
+    def locate(self, header: Sequence[str], source: str) -> dict[str, int]:
+        """The position of each column. An exact name beats one that differs in case or spacing."""
+        positions: dict[str, int] = {}
+        for same in (str.strip, header_key):
+            for name in (*self.required, *self.optional):
+                for spelling in self.spellings(name):
+                    taken = positions.values()
+                    hits = [i for i, cell in enumerate(header) if same(cell) == same(spelling)]
+                    hits = [i for i in hits if i not in taken]
+                    if name in positions or not hits:
+                        continue
+                    if len(hits) > 1:
+                        both = " and ".join(f"{i + 1} ({header[i]!r})" for i in hits)
+                        raise InputError(f"{source}: columns {both} could each be {name}. Keep one.")
+                    positions[name] = hits[0]
+        if missing := [name for name in self.required if name not in positions]:
+            spare = [cell for i, cell in enumerate(header) if i not in positions.values()]
+            wanted = [_with_suggestion(name, spare) for name in missing]
+            raise InputError(
+                f"{source}: no column named {listed(wanted, 12)}. "
+                f"Its columns are {listed((repr(cell[:40]) for cell in header), 15)}."
+            )
+        return positions
+
+
+def _with_suggestion(name: str, spare: list[str]) -> str:
+    nearest = get_close_matches(name, spare, n=1, cutoff=0.7)
+    return f"{name} (is it {nearest[0]!r}?)" if nearest else name
+
+
+@dataclass(frozen=True)
+class RawTable:
+    source: str
+    cells: dict[str, Cells]
+    row_labels: pd.Index  # as a spreadsheet numbers them, or a DataFrame's index
+    headers: dict[str, str]  # the table's own name for each column
+    unused: tuple[str, ...]
+    # Rows with the wrong number of fields: the row number, and what is wrong.
+    malformed: tuple[tuple[int, str], ...] = ()
+    # False where the file's form allows a decimal comma.
+    decimal_point: bool = True
+
+    def __len__(self) -> int:
+        return len(self.row_labels)
+
+    @classmethod
+    def of(
+        cls,
+        source: str,
+        header: Sequence[str],
+        positions: dict[str, int],
+        cells: dict[str, Cells],
+        row_labels: pd.Index,
+        **details: Any,
+    ) -> "RawTable":
+        """Assemble a table, without its blank rows or any repeats of its header."""
+        headers = {name: header[position].strip() for name, position in positions.items()}
+        blank, repeat = np.ones((2, len(row_labels)), dtype=bool)
+        for name, (index, values) in cells.items():
+            text = values.isna() if values.dtype.kind in "biuf" else as_text(values)
+            if blank.any():
+                blank &= (text if text.dtype == bool else text == "").to_numpy()[index]
+            if repeat.any():
+                repeat &= (text == headers[name]).to_numpy()[index]
+        if not (kept := ~(blank | repeat)).all():
+            cells = {name: Cells(index[kept], values) for name, (index, values) in cells.items()}
+            row_labels = row_labels[kept]
+        spare = (cell.strip() for i, cell in enumerate(header) if i not in positions.values())
+        return cls(source, cells, row_labels, headers, tuple(filter(None, spare)), **details)
+
+    @classmethod
+    def from_frame(cls, frame: pd.DataFrame, layout: Layout, source: str) -> "RawTable":
+        if not isinstance(frame, pd.DataFrame):
+            raise InputError(f"{source} must be a pandas DataFrame, not {type(frame).__name__}.")
+        header = [str(name) for name in frame.columns]
+        positions = layout.locate(header, source)
+        cells = {}
+        for name, position in positions.items():
+            index, values = pd.factorize(frame.iloc[:, position], use_na_sentinel=False)
+            cells[name] = Cells(index, pd.Series(np.asarray(values)))
+        return cls.of(source, header, positions, cells, frame.index)
+
+
+def as_text(values: pd.Series) -> pd.Series:
+    """Values as trimmed text, with "" for a missing one and 600 for 600.0."""
+    if values.dtype != "str":
+        values = values.map(_spelled).astype("str")
+    return values.fillna("").str.strip()
+
+
+def _spelled(value: Any) -> str:
+    if pd.isna(value):
+        return ""
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)

@@ -1,0 +1,106 @@
+"""`rprof generate`: read the two inputs, run Algorithm 1, and write every output."""
+
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from rprof.profiling.algorithm import Progress, run_algorithm
+from rprof.profiling.profile import profile_document
+from rprof.profiling.result import Generation
+from rprof.rbridge import session
+from rprof.settings import Settings
+from rprof.tables.channels import CHANNEL_LAYOUT, ChannelVolumes, check_channel_volumes
+from rprof.tables.cohorts import CohortTable, check_cohorts, cohort_layout
+from rprof.tables.reading import read_table
+from rprof.tables.writing import write_csv
+from rprof.workflows import folder as files
+from rprof.workflows.run_record import Stopwatch, fingerprints, run_document
+from rprof.workflows.staging import Staging, staged
+
+
+def generate_folder(
+    folder: Path,
+    settings: Settings,
+    progress: Progress,
+    train_data: Path | None = None,
+    channel_volumes: Path | None = None,
+) -> Generation:
+    paths = train_data or folder / files.TRAIN_DATA, channel_volumes or folder / files.CHANNEL_VOLUMES
+    stopwatch = Stopwatch(progress)
+    stopwatch("Steps 1 and 2: reading the inputs")
+    cohorts, volumes = read_inputs(*paths, settings)
+    inputs = fingerprints(paths)
+    result = run_algorithm(cohorts, volumes, settings, stopwatch)
+    write_outputs(result, folder, inputs, stopwatch)
+    return result
+
+
+def read_inputs(
+    train_data: Path,
+    channel_volumes: Path,
+    settings: Settings,
+    mapped: Mapping[str, str] | None = None,
+) -> tuple[CohortTable, ChannelVolumes]:
+    layout = replace(cohort_layout(settings.characteristics), mapped=mapped or {})
+    cohorts = check_cohorts(read_table(train_data, layout), settings.characteristics)
+    layout = replace(CHANNEL_LAYOUT, mapped=mapped or {})
+    return cohorts, check_channel_volumes(read_table(channel_volumes, layout), settings)
+
+
+def write_outputs(
+    result: Generation, folder: Path, inputs: Sequence[dict[str, Any]], stopwatch: Stopwatch
+) -> None:
+    stopwatch("Writing the outputs")
+    tables = {
+        files.FULL_TRAIN_DATA: result.cohorts,
+        files.PROFILES: result.profiles,
+        files.FIXED_EFFECTS: result.fixed_effects,
+        files.RANDOM_EFFECTS: result.random_effects,
+    }
+    model = result.models["risk"].r_object
+    assert model is not None
+    # R saves the model and Arrow writes the tables while Python draws.
+    with staged(folder) as staging, ThreadPoolExecutor(2) as pool, session.interruptible():
+        model_path = str(staging.path(files.R_MODEL).resolve())
+        saving = model.submit("save_model", path=model_path, threshold=result.threshold)
+        try:
+            writing = [pool.submit(write_csv, t, staging.path(name)) for name, t in tables.items()]
+            staging.write_json(files.PROFILE, profile_document(result))
+            _draw(result, staging)
+            for future in writing:
+                future.result()
+        except Exception:
+            saving.exception()  # R must be done with its file before that is removed
+            raise
+        if error := saving.result().error:
+            raise OSError(0, error, str(folder / files.R_MODEL))
+        sizes = {name.as_posix(): staging.path(name).stat().st_size for name in tables}
+        staging.write_json(
+            files.RUN_RECORD, run_document(result, list(inputs), sizes, stopwatch.seconds())
+        )
+        staging.remove(files.R_SETTINGS)
+
+
+def _draw(result: Generation, staging: Staging) -> None:
+    from rprof.figures.random_effects import draw_random_effects
+
+    zero = "the average level" if result.settings.model == "glmer" else "the first level by name"
+    key = (
+        f"Dots are estimates and bars are 95% intervals; 0 is {zero}. Red is clearly above it, "
+        "and blue clearly below."
+    )
+    captions = {
+        files.SCREENING_PLOT: ("p_screen", "Further right means more often screened in the past."),
+        files.FINAL_PLOT: (
+            "risk",
+            "Further right means riskier. This model is fitted to estimates, "
+            "so the bars understate the uncertainty.",
+        ),
+    }
+    effects = result.random_effects
+    for name, (model, reading) in captions.items():
+        caption = f"{key}\n{reading}\nThe numbers are in {files.RANDOM_EFFECTS.as_posix()}."
+        title = result.models[model].title
+        draw_random_effects(effects[effects["model"] == model], title, caption, staging.path(name))

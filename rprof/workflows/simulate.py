@@ -1,0 +1,28 @@
+"""`rprof simulate`: write a simulated port's inputs, and the truth behind them."""
+
+import filecmp
+from pathlib import Path
+
+from rprof.errors import OutputError
+from rprof.synthetic.port import SimulatedPort
+from rprof.tables.writing import write_csv
+from rprof.workflows import folder as files
+from rprof.workflows.staging import staged
+
+
+def write_port(port: SimulatedPort, folder: Path, *, overwrite: bool) -> None:
+    tables = {
+        files.TRAIN_DATA: port.train_data,
+        files.CHANNEL_VOLUMES: port.channel_volumes,
+        files.TRUTH: port.truth,
+    }
+    with staged(folder) as staging:
+        for name, table in tables.items():
+            write_csv(table, new := staging.path(name))
+            # What is there may be real data.
+            old = folder / name
+            if old.exists() and not overwrite and not filecmp.cmp(old, new, shallow=False):
+                raise OutputError(
+                    f"{old} already holds other data. Choose another folder with -C, "
+                    "or replace it with --overwrite."
+                )
