@@ -17,8 +17,8 @@ screen.rate <- NA # a share of passengers, to use in place of n.pax.toscreen
 # raking is plain proportional fitting.
 legacy <- FALSE
 
-# "stock" is glmer's default controls and "tight" converges much further.
-# "auto" is stock when legacy is TRUE, and tight otherwise.
+# "stock" is glmer's default controls, which only legacy mode can use. "tight"
+# converges much further. "auto" is stock in legacy mode, and tight otherwise.
 convergence <- "auto"
 
 metric <- "approach_rate" # or "hit_rate" or "ncr"
@@ -43,7 +43,7 @@ for (argument in commandArgs(trailingOnly = TRUE)) {
 }
 if (convergence == "auto") convergence <- if (legacy) "stock" else "tight"
 stopifnot(
-  convergence %in% c("stock", "tight"),
+  convergence == "tight" || (convergence == "stock" && legacy),
   metric %in% c("approach_rate", "hit_rate", "ncr"),
   found %in% c("fitted", "observed"),
   model %in% c("glmer", "glm"),
@@ -79,26 +79,40 @@ as.code <- function(x, name) {
 
 # Models -----------------------------------------------------------------------
 
-# glmer's objective rounds the counts. This optimiser minimises the same
-# Laplace deviance with the counts left as they are.
-bobyqa.unrounded <- function(fn, par, lower, upper, control, ...) {
+# bobyqa, as an optimiser for glmer, with two changes. Unless legacy is TRUE it
+# minimises the Laplace deviance without rounding the counts. And it steps
+# through the fixed effects in proportion to their standard errors: with age in
+# years beside an intercept, it would otherwise stop short.
+scaled.bobyqa <- function(fn, par, lower, upper, control, ...) {
   state <- environment(fn)
   deviance <- function(par) {
-    fn(par)
-    state$pp$ldL2() + state$pp$sqrL(1) + state$resp$resDev()
+    rounded <- fn(par)
+    unrounded <- state$pp$ldL2() + state$pp$sqrL(1) + state$resp$resDev()
+    if (legacy) rounded else unrounded
   }
-  fit <- minqa::bobyqa(par, deviance, lower, upper, control)
-  list(par = fit$par, fval = fit$fval, conv = fit$ierr, message = fit$msg)
+  scale <- diag(length(par))
+  fixed <- lower == -Inf
+  if (any(fixed)) {
+    information <- crossprod(state$pp$RX()) / 100 + diag(0.1, sum(fixed))
+    scale[fixed, fixed] <- solve(chol(information))
+  }
+  unscale <- function(z) drop(scale %*% z)
+  fit <- minqa::bobyqa(
+    solve(scale, par), function(z) deviance(unscale(z)), lower, upper, control
+  )
+  list(
+    par = unscale(fit$par), fval = fit$fval, conv = fit$ierr, message = fit$msg
+  )
 }
 
 glmer.control <- function() {
-  if (legacy && convergence == "stock") {
+  if (convergence == "stock") {
     return(glmerControl())
   }
   glmerControl(
-    optimizer = if (legacy) "bobyqa" else bobyqa.unrounded,
-    tolPwrss = if (convergence == "tight") 1e-11 else 1e-7,
-    optCtrl = list(rhobeg = 0.02, rhoend = 2e-8, maxfun = 1e5),
+    optimizer = scaled.bobyqa,
+    tolPwrss = 1e-11,
+    optCtrl = list(rhobeg = 0.02, rhoend = 2e-7, maxfun = 1e5),
     calc.derivs = FALSE
   )
 }
@@ -127,13 +141,10 @@ group.levels <- function(x, successes, trials, pool) {
   replace(group, thin, names(largest))
 }
 
-regroup <- function(data, pooling) {
-  for (name in names(pooling)) {
-    groups <- pooling[[name]]
-    ordered <- union(intersect(names(groups), groups), groups)
-    data[[name]] <- factor(unname(groups[data[[name]]]), ordered)
-  }
-  data
+# The levels of a group share one column of the model matrix.
+as.contrasts <- function(groups) {
+  ordered <- union(intersect(names(groups), groups), groups)
+  outer(groups, setNames(nm = ordered[-1]), "==") + 0
 }
 
 # Fits rate ~ characteristics, prints the fit, and predicts every cohort.
@@ -150,10 +161,23 @@ fit.rate <- function(title, cohorts, rate, weight) {
       cohorts[[name]], cohorts$rate * weight, weight, name %in% random.terms
     )
   }, simplify = FALSE)
-  cohorts <- regroup(cohorts, pooling)
   training <- droplevels(cohorts[used, c(characteristics, "rate", "weight")])
 
-  varying <- names(Filter(function(x) length(unique(x)) > 1, training))
+  # A level with no rows here is predicted as another member of its group.
+  contrasts <- list()
+  for (name in names(pooling)) {
+    groups <- pooling[[name]]
+    present <- groups[levels(training[[name]])]
+    stand.in <- names(present)[match(groups, present)]
+    cohorts[[name]] <- stand.in[cohorts[[name]]]
+    contrasts[[name]] <- as.contrasts(present)
+  }
+
+  values <- replace(as.list(training), names(pooling), pooling)
+  varying <- names(Filter(function(x) length(unique(x)) > 1, values))
+  contrasts <- if (any(names(contrasts) %in% varying)) {
+    contrasts[names(contrasts) %in% varying]
+  }
   for (name in setdiff(characteristics, varying)) {
     cat(name, "has one level here, and is left out.\n")
   }
@@ -164,11 +188,14 @@ fit.rate <- function(title, cohorts, rate, weight) {
   # Fractional counts are intended, so R's warning about them is silenced.
   fit <- withCallingHandlers(
     if (length(random)) {
-      glmer(formula, training, binomial, glmer.control(), weights = weight)
+      glmer(
+        formula, training, binomial, glmer.control(),
+        weights = weight, contrasts = contrasts
+      )
     } else {
       glm(
         formula, binomial, training, weight,
-        control = list(epsilon = 1e-10, maxit = 100)
+        contrasts = contrasts, control = list(epsilon = 1e-10, maxit = 100)
       )
     },
     warning = function(w) {
@@ -206,7 +233,8 @@ plot.effects <- function(fit, path) {
     text(0.5, 0.5, "This model has no random effects.")
     return(invisible())
   }
-  print(lattice::dotplot(ranef(fit), scales = list(y = list(cex = 0.4))))
+  panels <- lattice::dotplot(ranef(fit), scales = list(y = list(cex = 0.4)))
+  for (panel in panels) print(panel)
 }
 
 # Raking (Appendix B) ----------------------------------------------------------

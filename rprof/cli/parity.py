@@ -1,3 +1,65 @@
+from pathlib import Path
+from typing import Any
+
 import click
+
+from rprof.cli.options import progress_printer, quiet_option, settings_options
+
+
+def _pairs(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> dict[str, str]:
+    if wrong := [value for value in values if "=" not in value]:
+        raise click.BadParameter(f"{wrong[0]!r} is not of the form OURS=THEIRS.")
+    return dict(value.split("=", 1) for value in values)
+
+
 @click.command()
-def parity(): pass
+@click.argument(
+    "folder", metavar="OLD_R_FOLDER", type=click.Path(exists=True, file_okay=False, path_type=Path)
+)
+@click.option(
+    "--map",
+    "mapped",
+    metavar="OURS=THEIRS",
+    multiple=True,
+    callback=_pairs,
+    help="R's name for one of rprof's columns; OURS= skips the column. Repeatable.",
+)
+@click.option(
+    "--tolerance",
+    type=float,
+    help="The largest relative difference in risk.  [default: 0.01; 0.001 if R converged tightly]",
+)
+@click.option(
+    "--output",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="A folder to save the comparison in, as two CSV files.",
+)
+@settings_options
+@quiet_option
+def parity(
+    folder: Path,
+    mapped: dict[str, str],
+    tolerance: float | None,
+    output: Path | None,
+    quiet: bool,
+    **options: Any,
+) -> None:
+    """Check that rprof reproduces a folder made by profile_generation.R.
+
+    Exits with 1 past the tolerance. The settings come from R's own record where it left one.
+    Otherwise give any that differ from the defaults; the mode and capacity are worked out.
+
+    \b
+      rprof parity old/SYD
+      rprof parity old/SYD --map risk=pred --map screened=n.screened
+    """
+    from rprof.rbridge import session
+
+    session.current()  # R starts while Python imports and reads
+    from rprof.workflows.parity import parity_of_folder, write_parity
+
+    result = parity_of_folder(folder, options, mapped, tolerance, progress_printer(quiet))
+    click.echo(f"\n{result.summary()}")
+    if output:
+        write_parity(result, output)
+    click.get_current_context().exit(0 if result.passed else 1)

@@ -51,7 +51,9 @@ def _model_block(model: FittedModel) -> str:
             "": table["p"].map(lambda p: next((s for cut, s in STARS if p < cut), "").ljust(3)),
         }
     ).rename_axis(None)
-    text = shown.to_string(col_space={"Estimate": 10, "Std. Error": 11, "z value": 8, "Pr(>|z|)": 9})
+    text = shown.to_string(
+        col_space={"Estimate": 10, "Std. Error": 11, "z value": 8, "Pr(>|z|)": 9}
+    )
     lines += [f"  {line.rstrip()}" for line in text.splitlines()]
     if len(table) < len(model.fixed_effects):
         lines.append(f"  and {len(model.fixed_effects) - len(table)} more in fixed_effects.csv")
@@ -82,7 +84,9 @@ def _decision(result: "Generation") -> Iterator[str]:
     if (per_day := result.screened_per_day) is None:
         yield "  Give --years to see how many that is a day."
     else:
-        limit = f", within the capacity of {settings.pax_per_day:,g}" if settings.pax_per_day else ""
+        limit = (
+            f", within the capacity of {settings.pax_per_day:,g}" if settings.pax_per_day else ""
+        )
         yield f"  That is {per_day:,.{0 if per_day >= 100 else 1}f} passengers a day{limit}."
     yield wrapped(
         f"Expected to be caught: {result.expected_capture:.1%} of non-compliance, against "

@@ -83,13 +83,10 @@ current_deviance <- function(model, rounded_deviance) {
 }
 
 objective_of <- function(model) {
-  state <- environment(model$devfun)
-  state$in_mode <- function(par) {
+  function(par) {
     value <- model$devfun(par)
     current_deviance(model, value)
   }
-  # lme4's optimisers look for the model's state in the function's environment.
-  as.function(alist(par = , in_mode(par)), envir = state)
 }
 
 # The slope in a standard deviation always vanishes at zero, so look above it.
@@ -129,20 +126,18 @@ evaluate_glmer <- function(id, start) {
 # Stage 2, lme4's way: bobyqa, from `start` or from where glmer itself begins.
 optimise_glmer <- function(id, start = NULL) {
   model <- models[[id]]
-  terms <- seq_along(model$random)
   if (is.null(start)) {
     model$devfun <- first_stage(model, inner_tolerance)
-    sd <- bobyqa(objective_of(model), NULL, nagq = 0L, step = 0.2)$par
+    sd <- bobyqa(model, rep(1, length(model$random)), step = 0.2)$par
     par <- c(sd, environment(model$devfun)$pp$beta(1))
     model$devfun <- laplace_devfun(model, model$devfun)
   } else {
     par <- adopt_start(model, start)
   }
-  step <- if (is.null(start)) 0.02 else 1e-5
+  step <- if (is.null(start)) 0.02 else 1e-4
   evaluations <- 0
-  for (attempt in 0:length(terms)) {
-    from <- list(theta = par[terms], fixef = par[-terms])
-    found <- bobyqa(objective_of(model), from, nagq = 1L, step = step)
+  for (attempt in 0:length(model$random)) {
+    found <- bobyqa(model, par, step)
     evaluations <- evaluations + found$feval
     best <- snap_to_zero(model, found$par)
     par <- probe_zeros(model, best)
@@ -154,14 +149,26 @@ optimise_glmer <- function(id, start = NULL) {
   stop("lme4's optimiser keeps stopping at a standard deviation of zero")
 }
 
-bobyqa <- function(objective, start, nagq, step) {
-  found <- lme4::optimizeGlmer(
-    objective, "bobyqa",
-    start = start, nAGQ = nagq, boundary.tol = 0, calc.derivs = FALSE,
-    control = list(rhobeg = step, rhoend = 2e-8, maxfun = 1e5)
+# The optimiser that glmerControl("bobyqa") names. It stops short on badly scaled
+# terms such as age, so the fixed effects are whitened first. The ridge keeps
+# the steps finite for a coefficient that is running off to infinity.
+bobyqa <- function(model, par, step) {
+  objective <- objective_of(model)
+  objective(par)
+  fixed <- seq_along(par) > length(model$random)
+  root <- diag(length(par))
+  if (any(fixed)) {
+    information <- crossprod(environment(model$devfun)$pp$RX())
+    root[fixed, fixed] <- chol(information / 100 + diag(0.1, sum(fixed)))
+  }
+  found <- minqa::bobyqa(
+    drop(root %*% par), function(z) objective(backsolve(root, z)),
+    lower = ifelse(fixed, -Inf, 0),
+    control = list(rhobeg = step, rhoend = 2e-7, maxfun = 1e5)
   )
   if (found$ierr == 1) stop("lme4's optimiser did not converge: ", found$msg)
-  found
+  objective(par <- backsolve(root, found$par))
+  list(par = par, feval = found$feval)
 }
 
 # Stage 3: the glmerMod at `par`, and everything that Python takes from it.

@@ -40,7 +40,9 @@ class Checker:
     def flag_values(self, name: str, bad: Mask, cause: str) -> None:
         """Flag the rows that hold any of a column's bad distinct values."""
         if bad.any():
-            self.flag(bad[self.table.cells[name].codes], f"{self.table.headers[name]} {cause}", name)
+            self.flag(
+                bad[self.table.cells[name].codes], f"{self.table.headers[name]} {cause}", name
+            )
 
     def codes(self, name: str, spell: Callable[[str, str], str] = canonical) -> pd.Categorical:
         """Canonical codes, with sorted levels. Text such as NA and NAN is a code like any other."""

@@ -6,9 +6,7 @@ import unicodedata
 GENDERS = {"FEMALE": "F", "MALE": "M"}
 # A carrier with a digit in it (D7, 3K) runs into its number, so zeros count as padding only
 # after a space or in a number of three digits or more.
-FLIGHT = re.compile(
-    r"(?:([A-Z]{2,3}) ?|([A-Z][1-9]|[1-9][A-Z])(?: |(?=[0-9]{3})))0*([0-9]+[A-Z]?)"
-)
+FLIGHT = re.compile(r"(?:([A-Z]{2,3}) ?|([A-Z][1-9]|[1-9][A-Z])(?: |(?=[0-9]{3})))0*([0-9]+[A-Z]?)")
 FORMULA = re.compile(r"'*[-=+@]")
 
 

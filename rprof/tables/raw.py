@@ -56,7 +56,9 @@ class Layout:
                         continue
                     if len(hits) > 1:
                         both = " and ".join(f"{i + 1} ({header[i]!r})" for i in hits)
-                        raise InputError(f"{source}: columns {both} could each be {name}. Keep one.")
+                        raise InputError(
+                            f"{source}: columns {both} could each be {name}. Keep one."
+                        )
                     positions[name] = hits[0]
         if missing := [name for name in self.required if name not in positions]:
             spare = [cell for i, cell in enumerate(header) if i not in positions.values()]

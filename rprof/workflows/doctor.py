@@ -53,7 +53,9 @@ def _check_fits() -> str:
     finds = rng.binomial(20, 1 / (1 + np.exp(2 - rng.normal(0, 0.6, 10)[flight])))
     response = Response.of_counts("rate", finds, "total", np.full(len(age), 20))
     fast, own = (
-        fit_rate("Test model", cohorts, response, Settings(drop=["origin", "gender"], optimizer=way))
+        fit_rate(
+            "Test model", cohorts, response, Settings(drop=["origin", "gender"], optimizer=way)
+        )
         for way in ("auto", "lme4")
     )
     gap = np.abs(fast.log_odds(cohorts) - own.log_odds(cohorts)).max()

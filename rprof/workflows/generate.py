@@ -1,8 +1,7 @@
 """`rprof generate`: read the two inputs, run Algorithm 1, and write every output."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,9 +10,7 @@ from rprof.profiling.profile import profile_document
 from rprof.profiling.result import Generation
 from rprof.rbridge import session
 from rprof.settings import Settings
-from rprof.tables.channels import CHANNEL_LAYOUT, ChannelVolumes, check_channel_volumes
-from rprof.tables.cohorts import CohortTable, check_cohorts, cohort_layout
-from rprof.tables.reading import read_table
+from rprof.tables.inputs import load_inputs
 from rprof.tables.writing import write_csv
 from rprof.workflows import folder as files
 from rprof.workflows.run_record import Stopwatch, fingerprints, run_document
@@ -27,26 +24,17 @@ def generate_folder(
     train_data: Path | None = None,
     channel_volumes: Path | None = None,
 ) -> Generation:
-    paths = train_data or folder / files.TRAIN_DATA, channel_volumes or folder / files.CHANNEL_VOLUMES
+    paths = (
+        train_data or folder / files.TRAIN_DATA,
+        channel_volumes or folder / files.CHANNEL_VOLUMES,
+    )
     stopwatch = Stopwatch(progress)
     stopwatch("Steps 1 and 2: reading the inputs")
-    cohorts, volumes = read_inputs(*paths, settings)
+    cohorts, volumes = load_inputs(*paths, settings)
     inputs = fingerprints(paths)
     result = run_algorithm(cohorts, volumes, settings, stopwatch)
     write_outputs(result, folder, inputs, stopwatch)
     return result
-
-
-def read_inputs(
-    train_data: Path,
-    channel_volumes: Path,
-    settings: Settings,
-    mapped: Mapping[str, str] | None = None,
-) -> tuple[CohortTable, ChannelVolumes]:
-    layout = replace(cohort_layout(settings.characteristics), mapped=mapped or {})
-    cohorts = check_cohorts(read_table(train_data, layout), settings.characteristics)
-    layout = replace(CHANNEL_LAYOUT, mapped=mapped or {})
-    return cohorts, check_channel_volumes(read_table(channel_volumes, layout), settings)
 
 
 def write_outputs(

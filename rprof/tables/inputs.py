@@ -1,0 +1,25 @@
+"""The two inputs of Algorithm 1, from files or from DataFrames."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+
+from rprof.settings import Settings
+from rprof.tables.channels import CHANNEL_LAYOUT, ChannelVolumes, check_channel_volumes
+from rprof.tables.cohorts import CohortTable, check_cohorts, cohort_layout
+from rprof.tables.reading import load
+
+
+def load_inputs(
+    train_data: Path | pd.DataFrame,
+    channel_volumes: Path | pd.DataFrame,
+    settings: Settings,
+    mapped: Mapping[str, str] | None = None,
+) -> tuple[CohortTable, ChannelVolumes]:
+    layout = replace(cohort_layout(settings.characteristics), mapped=mapped or {})
+    cohorts = check_cohorts(load(train_data, layout, "train_data"), settings.characteristics)
+    layout = replace(CHANNEL_LAYOUT, mapped=mapped or {})
+    volumes = load(channel_volumes, layout, "channel_volumes")
+    return cohorts, check_channel_volumes(volumes, settings)
