@@ -19,6 +19,7 @@ dependencies:
   - matplotlib-base=3.11
   - numpy=2.5
   - pandas=3.0
+  - polars=1.44
   - pyarrow-core=25.0
   - rpy2=3.6.8
   - scipy=1.18

@@ -15,6 +15,7 @@ from rprof.settings import Settings
 from rprof.tables.inputs import load_inputs
 from rprof.tables.r_outputs import align_r_outputs, r_output_layout
 from rprof.tables.reading import load
+from rprof.workflows.effect_plots import EffectPlots
 from rprof.workflows.generate import write_outputs
 from rprof.workflows.run_record import Stopwatch
 
@@ -36,7 +37,8 @@ def generate(
 
 def save(result: Generation, folder: str | os.PathLike[str]) -> None:
     """Write every file that `rprof generate` writes. Call it in the session that made `result`."""
-    write_outputs(result, Path(folder), [], Stopwatch())
+    with EffectPlots(result.settings) as plots:
+        write_outputs(result, plots, Path(folder), [], Stopwatch())
 
 
 def parity(

@@ -127,6 +127,11 @@ class Settings:
         # 0.29 × 100 falls a hair short of 29 in floating point.
         return math.floor(exact * (1 + 1e-12))
 
+    @property
+    def random(self) -> list[str]:
+        """The random terms. Under glm they are fitted as fixed effects, with pooling."""
+        return [c.name for c in self.characteristics if c.kind == "random"]
+
     @cached_property
     def characteristics(self) -> tuple[Characteristic, ...]:
         named = [name for setting in TERM_LISTS for name in getattr(self, setting)]

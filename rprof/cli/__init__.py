@@ -1,5 +1,6 @@
 """The command line. Commands parse, call and print; they import the heavy work only when run."""
 
+import gc
 import signal
 import sys
 from typing import Any
@@ -49,4 +50,11 @@ def main() -> None:
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="replace")  # type: ignore[union-attr]
-    cli()
+    # Imports make most of the objects, and they never become garbage.
+    gc.set_threshold(500_000)
+    # Array work hands the interpreter to the drawing thread often, and must get it back soon.
+    sys.setswitchinterval(0.0002)
+    try:
+        cli()
+    finally:
+        gc.freeze()  # or exiting takes a third of a second

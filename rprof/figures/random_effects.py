@@ -2,14 +2,17 @@
 
 import math
 from collections.abc import Iterator
-from pathlib import Path
+from io import BytesIO
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure
+from numpy.typing import ArrayLike
 
+from rprof.arrays import Floats
+from rprof.figures.labels import Labels
 from rprof.figures.style import A4, HIGHER, INK, LOWER, MUTED, RULE, house_style
 from rprof.names import label
 
@@ -17,9 +20,10 @@ ROWS_PER_COLUMN = 70
 LONGEST_LABEL = 22
 
 
-def draw_random_effects(effects: pd.DataFrame, title: str, caption: str, path: Path) -> None:
-    """One characteristic after another, over as many pages as keep every label readable."""
-    with house_style(), PdfPages(path, metadata={"Title": title, "CreationDate": None}) as pdf:
+def draw_random_effects(effects: pd.DataFrame, title: str, caption: str) -> bytes:
+    """A PDF of each characteristic in turn, over as many pages as keep every label readable."""
+    file = BytesIO()
+    with house_style(), PdfPages(file, metadata={"Title": title, "CreationDate": None}) as pdf:
         for name, table in effects.groupby("characteristic", sort=False):
             for page in _pages(str(name), table, title, caption):
                 pdf.savefig(page)
@@ -27,6 +31,7 @@ def draw_random_effects(effects: pd.DataFrame, title: str, caption: str, path: P
             page = Figure(figsize=(A4[0], 2))
             page.text(0.5, 0.5, f"{title}: it has no random effects to show.", ha="center")
             pdf.savefig(page)
+    return file.getvalue()
 
 
 def _pages(name: str, table: pd.DataFrame, title: str, caption: str) -> Iterator[Figure]:
@@ -35,7 +40,8 @@ def _pages(name: str, table: pd.DataFrame, title: str, caption: str) -> Iterator
     pages = math.ceil(len(table) / (per_page * ROWS_PER_COLUMN))
     rows = math.ceil(len(table) / (per_page * pages))
     # One scale for every page. A runaway interval must not flatten the rest.
-    reach = np.clip(table[["lower", "upper"]].abs().max(axis=None), 0.1, 8) * 1.05
+    low, high = np.clip([table["lower"].min(), table["upper"].max()], [-8, 0.1], [-0.1, 8])
+    limits = (low - 0.03 * (high - low), high + 0.03 * (high - low))
     sd = table["sd"].iloc[0]
     spread = "" if pd.isna(sd) else f", standard deviation {sd:.2f}"
     height = min(A4[1], 2.3 + 0.24 * rows)
@@ -53,22 +59,27 @@ def _pages(name: str, table: pd.DataFrame, title: str, caption: str) -> Iterator
             part = table.iloc[first + column * rows :][:rows]
             width = 0.92 / per_page
             box = (0.03 + column * width + margin, 1.2 / height, width - margin, 1 - 2.15 / height)
-            _draw_column(page.add_axes(box), part, rows, float(reach))
+            _draw_column(page.add_axes(box), part, rows, limits)
         yield page
 
 
-def _draw_column(axes: Axes, part: pd.DataFrame, rows: int, reach: float) -> None:
+def _draw_column(axes: Axes, part: pd.DataFrame, rows: int, limits: tuple[float, float]) -> None:
     y = np.arange(len(part))
-    colours = np.select([part["lower"] > 0, part["upper"] < 0], [HIGHER, LOWER], MUTED)
-    axes.set(xlim=(-reach, reach), ylim=(rows - 0.3, -0.7), yticks=[])
-    axes.set_xlabel("Change in log-odds")
+    estimate, lower, upper = part[["estimate", "lower", "upper"]].to_numpy().T
+    axes.set(xlim=limits, ylim=(rows - 0.3, -0.7), yticks=[], xlabel="Change in log-odds")
     axes.spines[["left", "right", "top"]].set_visible(False)
     axes.locator_params(axis="x", nbins=6)
-    axes.hlines(y, -reach, reach, color=RULE, linewidth=0.5)
+    axes.plot(*_bars(y, *limits), color=RULE, linewidth=0.5)
     axes.axvline(0, color=INK, linewidth=0.6)
-    axes.hlines(y, part["lower"], part["upper"], color=colours, linewidth=1.1)
-    axes.scatter(part["estimate"], y, s=11, c=colours, linewidths=0, zorder=3)
-    # Plain text is several times quicker to draw than tick labels.
-    for position, level in zip(y, part["level"], strict=True):
-        text = level if len(level) <= LONGEST_LABEL else f"{level[: LONGEST_LABEL - 1]}…"
-        axes.text(-1.02 * reach, position, text, size=7.5, ha="right", va="center")
+    unclear = (lower <= 0) & (upper >= 0)
+    for colour, shown in ((HIGHER, lower > 0), (LOWER, upper < 0), (MUTED, unclear)):
+        axes.plot(*_bars(y[shown], lower[shown], upper[shown]), color=colour, linewidth=1.1)
+        axes.plot(estimate[shown], y[shown], "o", color=colour, markersize=3.4, markeredgewidth=0)
+    labels = [x if len(x) <= LONGEST_LABEL else f"{x[: LONGEST_LABEL - 1]}…" for x in part["level"]]
+    places = np.column_stack([np.full(len(y), -0.015), y])
+    axes.add_artist(Labels(labels, places, axes.get_yaxis_transform(), size=7.5, align="right"))
+
+
+def _bars(y: ArrayLike, start: ArrayLike, end: ArrayLike) -> tuple[Floats, Floats]:
+    """Horizontal bars as one broken line, which draws far faster than many."""
+    return np.column_stack(np.broadcast_arrays(start, end, np.nan, y)[:3]).ravel(), np.repeat(y, 3)

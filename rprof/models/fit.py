@@ -15,14 +15,20 @@ MAX_DENSE_ENTRIES = 100_000_000
 
 
 def fit_rate(
-    title: str, cohorts: pd.DataFrame, response: Response, settings: Settings
+    title: str,
+    cohorts: pd.DataFrame,
+    response: Response,
+    settings: Settings,
+    *,
+    recycle: FittedModel | None = None,
 ) -> FittedModel:
+    """`recycle` is a model whose R object is finished with, and may lend this one its matrices."""
     if not response.weight.any():
         raise cannot_fit(title, f"{response.weight_name} is 0 in every cohort.")
     design = build_design(cohorts, response, settings)
     _require_both_outcomes(title, design, rounded=settings.legacy and bool(design.random))
     if design.random:
-        return fit_glmer(title, design, settings)
+        return fit_glmer(title, design, settings, recycle=recycle.r_object if recycle else None)
     r = RCalls(title)
     values = r.call("fit_glm", **design.for_r())
     notes = ["No random term is left, so glm fitted it."] if settings.model == "glmer" else []

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtr
+from scipy.special import ndtr, ndtri
 
 from rprof.arrays import Floats
 from rprof.models.design import Design
@@ -50,6 +50,20 @@ class FittedModel:
     @property
     def standard_deviations(self) -> dict[str, float]:
         return {name: term.sd for name, term in self.levels.items() if term.sd is not None}
+
+    def level_table(self, characteristics: list[str]) -> pd.DataFrame:
+        """Each level's effect with its 95% interval: the numbers in Figure 8.1."""
+        rows = [
+            (name, level, estimate, std_error, term.sd)
+            for name, term in self.levels.items()
+            if name in characteristics
+            for level, estimate, std_error in term.table.itertuples()
+        ]
+        text, numbers = ["characteristic", "level"], ["estimate", "std_error", "sd"]
+        table = pd.DataFrame(rows, columns=text + numbers)
+        table = table.astype(dict.fromkeys(text, "str") | dict.fromkeys(numbers, "float"))
+        reach = ndtri(0.975) * table["std_error"]
+        return table.assign(lower=table["estimate"] - reach, upper=table["estimate"] + reach)
 
     def log_odds(self, cohorts: pd.DataFrame) -> Floats:
         """Predict for checked cohorts. A level that had no rows in the fit adds nothing."""

@@ -12,6 +12,7 @@ from rprof.models.design import Design
 from rprof.models.fitted import FitRecord, FittedModel, read_fit
 from rprof.models.laplace import VARIANCE_FLOOR, Laplace, Point
 from rprof.models.r_calls import RCalls
+from rprof.rbridge.session import RObject
 from rprof.settings import Settings
 
 # Up to this many rows, lme4's optimiser finishes the fit, since that costs little.
@@ -23,11 +24,17 @@ MAX_LOG_ODDS_GAP = 1e-6
 
 
 def fit_glmer(
-    title: str, design: Design, settings: Settings, start: Floats | None = None
+    title: str,
+    design: Design,
+    settings: Settings,
+    *,
+    recycle: RObject | None = None,
+    start: Floats | None = None,
 ) -> FittedModel:
     """`start` replaces the search: the standard deviations, then the fixed effects."""
     r = RCalls(title)
-    r.begin("build_glmer", rounded=settings.legacy, **_sample(design), **design.for_r())
+    arguments = design.for_r() | _sample(design)
+    r.begin("build_glmer", rounded=settings.legacy, recycle=recycle and recycle.id, **arguments)
     record = FitRecord("lme4 optimiser", design.rows)
 
     def finish(values: dict[str, Any], *notes: str) -> FittedModel:

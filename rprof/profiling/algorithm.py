@@ -24,15 +24,16 @@ from rprof.tables.channels import ChannelVolumes
 from rprof.tables.cohorts import CohortTable
 
 Progress = Callable[[str], None]
+OnFit = Callable[[str, FittedModel], None]
 
 
 class Worksheet:
     """The columns and models that the steps produce, and the inputs that they hand on."""
 
-    def __init__(self, cohorts: pd.DataFrame, given: Mapping[str, Floats]) -> None:
+    def __init__(self, cohorts: pd.DataFrame, given: Mapping[str, Floats], on_fit: OnFit) -> None:
         self.columns: dict[str, Floats] = {}
         self.models: dict[str, FittedModel] = {}
-        self._cohorts, self._given = cohorts, given
+        self._cohorts, self._given, self._on_fit = cohorts, given, on_fit
 
     def enter(self, name: str, values: Floats) -> Floats:
         self.columns[name] = values
@@ -40,6 +41,7 @@ class Worksheet:
 
     def predict(self, name: str, model: FittedModel) -> Floats:
         self.models[name] = model
+        self._on_fit(name, model)
         return self.enter(name, expit(model.log_odds(self._cohorts)))
 
 
@@ -49,16 +51,17 @@ def run_algorithm(
     settings: Settings,
     progress: Progress = lambda _: None,
     given: Mapping[str, Floats] | None = None,
+    on_fit: OnFit = lambda *_: None,
 ) -> Generation:
     """Steps 2 to 10, on cohorts that step 1 has summed.
 
     Later steps use a column in `given` in place of the one computed here. That lets a parity
-    check run each step on R's own inputs.
+    check run each step on R's own inputs. `on_fit` hears of each model as soon as it is ready.
     """
     cohorts = table.frame
     settings.require_capacity()
     require_within_size_limit(cohorts, settings)
-    sheet = Worksheet(cohorts, given or {})
+    sheet = Worksheet(cohorts, given or {}, on_fit)
     # One BLAS thread leaves a core for R, and gives the same sums on any machine size.
     with session.interruptible(), threadpool_limits(1):
         try:
@@ -87,8 +90,8 @@ def _fit_rates(
     settings: Settings,
     progress: Progress,
 ) -> None:
-    def fit(title: str, response: Response) -> FittedModel:
-        return fit_rate(title, cohorts, response, settings)
+    def fit(title: str, response: Response, recycle: FittedModel | None = None) -> FittedModel:
+        return fit_rate(title, cohorts, response, settings, recycle=recycle)
 
     total, finds = (cohorts[name].to_numpy(dtype=float) for name in ("total", "szrscrn"))
 
@@ -123,4 +126,5 @@ def _fit_rates(
     }[settings.metric]
 
     progress("Step 9: final model")
-    sheet.predict("risk", fit("Final model", Response(settings.metric, metric, "total", total)))
+    final = Response(settings.metric, metric, "total", total)
+    sheet.predict("risk", fit("Final model", final, recycle=sheet.models["ncr"]))

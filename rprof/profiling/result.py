@@ -70,20 +70,8 @@ class Generation:
     @cached_property
     def random_effects(self) -> pd.DataFrame:
         """The numbers in Figure 8.1, for each model. Under glm these are fixed effects."""
-        random = [c.name for c in self.settings.characteristics if c.kind == "random"]
-        tables = [
-            term.table.reset_index().assign(model=name, characteristic=characteristic, sd=term.sd)
-            for name, model in self.models.items()
-            for characteristic, term in model.levels.items()
-            if characteristic in random
-        ]
-        columns = ["model", "characteristic", "level", "estimate", "std_error", "sd"]
-        table = pd.concat(tables, ignore_index=True) if tables else pd.DataFrame(columns=columns)
-        table = table[columns].astype({"estimate": float, "std_error": float, "sd": float})
-        half_width = 1.959964 * table["std_error"]
-        return table.assign(
-            lower=table["estimate"] - half_width, upper=table["estimate"] + half_width
-        )
+        tables = {name: m.level_table(self.settings.random) for name, m in self.models.items()}
+        return pd.concat(tables, names=["model"]).reset_index("model").reset_index(drop=True)
 
     def totals_by(self, characteristic: str) -> pd.DataFrame:
         """For each level: its passengers, how many the profile screens, its finds and surveys."""

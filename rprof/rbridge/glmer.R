@@ -5,7 +5,7 @@ zero_sd <- 1e-4
 inner_tolerance <- 1e-11
 
 # Stage 1 needs no parameter values, so it runs while Python searches for them.
-build_glmer <- function(id, sample_rows, pattern_rows, rounded, ...) {
+build_glmer <- function(id, sample_rows, pattern_rows, rounded, recycle, ...) {
   model <- describe_model(...)
   model$rounded <- rounded
   model$call <- model_call("glmer", model)
@@ -16,22 +16,39 @@ build_glmer <- function(id, sample_rows, pattern_rows, rounded, ...) {
   parse[[1]] <- quote(lme4::glFormula)
   sample <- model$data[sample_rows + 1L, ]
   parts <- eval(parse, list(cohorts = sample), globalenv())
-  model$parts <- extend_parts(parts, model, pattern_rows + 1L)
-  model$devfun <- laplace_devfun(model, first_stage(model, tolerance = Inf))
+  parts$fr <- extend_frame(parts$fr, model$data)
+
+  earlier <- if (!is.null(recycle)) models[[recycle]]
+  rm(list = intersect(recycle, names(models)), envir = models)
+  if (same_predictors(earlier, model)) {
+    # Only the counts differ, so swap them in, as lme4's refit() does.
+    model$parts <- replace(earlier$parts, "fr", list(parts$fr))
+    model$devfun <- earlier$devfun
+    environment(model$devfun)$resp$setResp(model$data[[1]])
+    environment(model$devfun)$resp$setWeights(model$data[[2]])
+  } else {
+    model$parts <- extend_matrices(parts, model$data, pattern_rows + 1L)
+    model$devfun <- laplace_devfun(model, first_stage(model, tolerance = Inf))
+  }
   models[[id]] <- model
   NULL
 }
 
-# Turns glFormula's result on a sample into its result on all the rows.
-extend_parts <- function(parts, model, pattern_rows) {
-  data <- model$data
+same_predictors <- function(a, b) {
+  !is.null(a$devfun) && identical(a$formula[[3]], b$formula[[3]]) &&
+    identical(a$data[-(1:2)], b$data[-(1:2)]) && identical(a$pooling, b$pooling)
+}
+
+# These two turn glFormula's result on a sample into its result on all the rows.
+extend_frame <- function(sample, data) {
+  frame <- c(data, list("(weights)" = data[[2]]))[names(sample)]
+  rows <- .set_row_names(nrow(data))
+  attributes(frame) <- replace(attributes(sample), "row.names", list(rows))
+  frame
+}
+
+extend_matrices <- function(parts, data, pattern_rows) {
   rows <- nrow(data)
-
-  frame <- c(data, list("(weights)" = data[[2]]))[names(parts$fr)]
-  kept <- attributes(parts$fr)
-  attributes(frame) <- replace(kept, "row.names", list(.set_row_names(rows)))
-  parts$fr <- frame
-
   design <- parts$X
   rownames(design) <- NULL
   parts$X <- design[pattern_rows, , drop = FALSE]
@@ -42,7 +59,7 @@ extend_parts <- function(parts, model, pattern_rows) {
   terms <- parts$reTrms
   terms$flist[] <- data[names(terms$flist)]
   first_rows <- terms$Gp[seq_along(terms$flist)] - 1L
-  entries <- do.call(rbind, Map(`+`, lapply(terms$flist, as.integer), first_rows))
+  entries <- do.call(rbind, terms$flist) + first_rows
   dim(entries) <- NULL
   terms$Zt <- new(
     "dgCMatrix",
@@ -64,7 +81,11 @@ first_stage <- function(model, tolerance) {
   control <- lme4::glmerControl()
   control$tolPwrss <- tolerance
   control$checkControl$check.response.not.const <- "ignore"
-  lme4::mkGlmerDevfun(parts$fr, parts$X, parts$reTrms, parts$family, 0L, control = control)
+  # Given the frame, lme4 would spend longer naming the rows than fitting them.
+  lme4::mkGlmerDevfun(
+    X = parts$X, reTrms = parts$reTrms, family = parts$family, nAGQ = 0L,
+    control = control, y = model$data[[1]], weights = model$data[[2]]
+  )
 }
 
 laplace_devfun <- function(model, first) {
@@ -118,7 +139,8 @@ evaluate_glmer <- function(id, start) {
   model <- models[[id]]
   par <- snap_to_zero(model, adopt_start(model, start))
   improvable <- !is.null(probe_zeros(model, par))
-  result <- finish_glmer(id, model, par, "rprof search", evaluations = 1)
+  # One inner step is enough from the modes themselves, and eta_gap is its size.
+  result <- finish_glmer(id, model, par, "rprof search", 1, tolerance = Inf)
   eta <- environment(model$devfun)$resp$eta
   c(result, list(improvable = improvable, eta_gap = max(abs(eta - start$eta))))
 }
@@ -142,7 +164,7 @@ optimise_glmer <- function(id, start = NULL) {
     best <- snap_to_zero(model, found$par)
     par <- probe_zeros(model, best)
     if (is.null(par)) {
-      return(finish_glmer(id, model, best, "bobyqa", evaluations))
+      return(finish_glmer(id, model, best, "bobyqa", evaluations, inner_tolerance))
     }
     step <- 0.005
   }
@@ -172,9 +194,11 @@ bobyqa <- function(model, par, step) {
 }
 
 # Stage 3: the glmerMod at `par`, and everything that Python takes from it.
-finish_glmer <- function(id, model, par, optimizer, evaluations) {
+finish_glmer <- function(id, model, par, optimizer, evaluations, tolerance) {
   state <- environment(model$devfun)
+  state$tolPwrss <- tolerance
   value <- model$devfun(par)
+  state$tolPwrss <- inner_tolerance
   state$resp$setOffset(state$baseOffset)
   optimum <- structure(
     list(par = par, fval = value, conv = 0L, feval = evaluations),

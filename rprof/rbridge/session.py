@@ -105,14 +105,14 @@ class RObject:
 
     def __init__(self) -> None:
         self._session = current()
-        self._id = f"model{next(self._numbers)}"
-        weakref.finalize(self, self._session.released.append, self._id)
+        self.id = f"model{next(self._numbers)}"
+        weakref.finalize(self, self._session.released.append, self.id)
 
     def submit(self, function: str, **arguments: Any) -> Future[Reply]:
         if not self._session.running:
             self._session.versions()  # if R never started, this says why
             raise RError("The R process that held this model has stopped. Fit the model again.")
-        return self._session.submit(function, id=self._id, **arguments)
+        return self._session.submit(function, id=self.id, **arguments)
 
 
 _lock = threading.Lock()

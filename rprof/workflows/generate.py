@@ -13,8 +13,9 @@ from rprof.settings import Settings
 from rprof.tables.inputs import load_inputs
 from rprof.tables.writing import write_csv
 from rprof.workflows import folder as files
+from rprof.workflows.effect_plots import EffectPlots
 from rprof.workflows.run_record import Stopwatch, fingerprints, run_document
-from rprof.workflows.staging import Staging, staged
+from rprof.workflows.staging import staged
 
 
 def generate_folder(
@@ -32,13 +33,18 @@ def generate_folder(
     stopwatch("Steps 1 and 2: reading the inputs")
     cohorts, volumes = load_inputs(*paths, settings)
     inputs = fingerprints(paths)
-    result = run_algorithm(cohorts, volumes, settings, stopwatch)
-    write_outputs(result, folder, inputs, stopwatch)
+    with EffectPlots(settings) as plots:
+        result = run_algorithm(cohorts, volumes, settings, stopwatch, on_fit=plots.start)
+        write_outputs(result, plots, folder, inputs, stopwatch)
     return result
 
 
 def write_outputs(
-    result: Generation, folder: Path, inputs: Sequence[dict[str, Any]], stopwatch: Stopwatch
+    result: Generation,
+    plots: EffectPlots,
+    folder: Path,
+    inputs: Sequence[dict[str, Any]],
+    stopwatch: Stopwatch,
 ) -> None:
     stopwatch("Writing the outputs")
     tables = {
@@ -56,7 +62,8 @@ def write_outputs(
         try:
             writing = [pool.submit(write_csv, t, staging.path(name)) for name, t in tables.items()]
             staging.write_json(files.PROFILE, profile_document(result))
-            _draw(result, staging)
+            for name, pdf in plots.finish(result).items():
+                staging.path(name).write_bytes(pdf)
             for future in writing:
                 future.result()
         except Exception:
@@ -69,26 +76,3 @@ def write_outputs(
             files.RUN_RECORD, run_document(result, list(inputs), sizes, stopwatch.seconds())
         )
         staging.remove(files.R_SETTINGS)
-
-
-def _draw(result: Generation, staging: Staging) -> None:
-    from rprof.figures.random_effects import draw_random_effects
-
-    zero = "the average level" if result.settings.model == "glmer" else "the first level by name"
-    key = (
-        f"Dots are estimates and bars are 95% intervals; 0 is {zero}. Red is clearly above it, "
-        "and blue clearly below."
-    )
-    captions = {
-        files.SCREENING_PLOT: ("p_screen", "Further right means more often screened in the past."),
-        files.FINAL_PLOT: (
-            "risk",
-            "Further right means riskier. This model is fitted to estimates, "
-            "so the bars understate the uncertainty.",
-        ),
-    }
-    effects = result.random_effects
-    for name, (model, reading) in captions.items():
-        caption = f"{key}\n{reading}\nThe numbers are in {files.RANDOM_EFFECTS.as_posix()}."
-        title = result.models[model].title
-        draw_random_effects(effects[effects["model"] == model], title, caption, staging.path(name))
