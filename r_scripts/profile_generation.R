@@ -86,7 +86,12 @@ as.code <- function(x, name) {
 scaled.bobyqa <- function(fn, par, lower, upper, control, ...) {
   state <- environment(fn)
   deviance <- function(par) {
-    rounded <- fn(par)
+    rounded <- tryCatch(fn(par), error = function(e) {
+      # A relative tolerance is out of reach when the model fits exactly.
+      if (abs(state$resp$resDev()) > 1e-3) stop(e)
+      state$tolPwrss <- Inf
+      fn(par)
+    })
     unrounded <- state$pp$ldL2() + state$pp$sqrL(1) + state$resp$resDev()
     if (legacy) rounded else unrounded
   }

@@ -21,6 +21,7 @@ SMALL_MODEL = 500
 MAX_DECREMENT = 1e-5
 MAX_DEVIANCE_GAP = 1e-8  # relative
 MAX_LOG_ODDS_GAP = 1e-6
+LEGACY_ADVICE = "Rounding can ruin a fit on small cohorts: try it without --legacy."
 
 
 def fit_glmer(
@@ -32,7 +33,7 @@ def fit_glmer(
     start: Floats | None = None,
 ) -> FittedModel:
     """`start` replaces the search: the standard deviations, then the fixed effects."""
-    r = RCalls(title)
+    r = RCalls(title, LEGACY_ADVICE if settings.legacy else "")
     arguments = design.for_r() | _sample(design)
     r.begin("build_glmer", rounded=settings.legacy, recycle=recycle and recycle.id, **arguments)
     record = FitRecord("lme4 optimiser", design.rows)

@@ -15,10 +15,10 @@ def cannot_fit(title: str, reason: str) -> FitError:
 
 
 class RCalls:
-    def __init__(self, title: str) -> None:
+    def __init__(self, title: str, advice: str = "") -> None:
         self.model = RObject()
         self.warnings: list[str] = []
-        self._title = title
+        self._title, self._advice = title, advice
         self._pending: list[Future[Reply]] = []
         self._seconds = 0.0
 
@@ -31,7 +31,7 @@ class RCalls:
         while self._pending:
             reply = self._pending.pop(0).result()
             if reply.error:
-                raise cannot_fit(self._title, f"R reports: {reply.error}")
+                raise cannot_fit(self._title, f"R reports: {reply.error}. {self._advice}")
             self.warnings += [f"R warns: {' '.join(text.split())}" for text in reply.warnings]
             self._seconds += reply.seconds
         return dict(reply.value)

@@ -16,10 +16,23 @@ CONVERGED = 1e-8
 def locate(laplace: Laplace, coefficients: int) -> Point:
     terms = len(laplace.terms)
     start = np.r_[np.full(terms, 0.25), logit(laplace.mean_rate), np.zeros(coefficients - 1)]
-    point = laplace.at(start)
+    best = _descend(laplace, laplace.at(start))
+    # On thin data, and above all with rounding, a variance can have a second minimum at zero.
+    for term in range(terms):
+        variance, standard_error = best.parameters[term], np.sqrt(2 / best.information[term, term])
+        if 2 * VARIANCE_FLOOR < variance < 5 * standard_error:
+            parameters = best.parameters.copy()
+            parameters[term] = VARIANCE_FLOOR
+            at_zero = laplace.at(parameters, near=best)
+            if at_zero.gradient[term] > 0:
+                best = min(best, _descend(laplace, at_zero), key=lambda point: point.deviance)
+    return best
+
+
+def _descend(laplace: Laplace, point: Point) -> Point:
     for _ in range(4):
         point = _score(laplace, point)
-        if decrement(point, terms) < CONVERGED:
+        if decrement(point, len(laplace.terms)) < CONVERGED:
             break
         point = _refine(laplace, point)
     return point

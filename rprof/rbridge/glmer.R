@@ -28,7 +28,7 @@ build_glmer <- function(id, sample_rows, pattern_rows, rounded, recycle, ...) {
     environment(model$devfun)$resp$setWeights(model$data[[2]])
   } else {
     model$parts <- extend_matrices(parts, model$data, pattern_rows + 1L)
-    model$devfun <- laplace_devfun(model, first_stage(model, tolerance = Inf))
+    model$devfun <- lme4::updateGlmerDevfun(first_stage(model), model$parts$reTrms)
   }
   models[[id]] <- model
   NULL
@@ -73,25 +73,19 @@ extend_matrices <- function(parts, data, pattern_rows) {
 
 # The deviance in the standard deviations alone (nAGQ = 0). Making it runs the
 # inner loop once; an infinite tolerance cuts that to a single step.
-first_stage <- function(model, tolerance) {
+first_stage <- function(model) {
   parts <- model$parts
   # lme4 overwrites these in place.
   parts$reTrms$theta <- parts$reTrms$theta + 0
   parts$reTrms$Lambdat@x <- parts$reTrms$Lambdat@x + 0
   control <- lme4::glmerControl()
-  control$tolPwrss <- tolerance
+  control$tolPwrss <- Inf
   control$checkControl$check.response.not.const <- "ignore"
   # Given the frame, lme4 would spend longer naming the rows than fitting them.
   lme4::mkGlmerDevfun(
     X = parts$X, reTrms = parts$reTrms, family = parts$family, nAGQ = 0L,
     control = control, y = model$data[[1]], weights = model$data[[2]]
   )
-}
-
-laplace_devfun <- function(model, first) {
-  devfun <- lme4::updateGlmerDevfun(first, model$parts$reTrms)
-  environment(devfun)$tolPwrss <- inner_tolerance
-  devfun
 }
 
 # lme4's own deviance rounds fractional counts; the same parts, summed, do not.
@@ -105,9 +99,22 @@ current_deviance <- function(model, rounded_deviance) {
 
 objective_of <- function(model) {
   function(par) {
-    value <- model$devfun(par)
+    value <- run_devfun(model, par, inner_tolerance)
     current_deviance(model, value)
   }
+}
+
+# The inner loop's tolerance is relative, and out of reach when the model fits
+# its response exactly. Then an absolute one takes its place.
+run_devfun <- function(model, par, tolerance) {
+  state <- environment(model$devfun)
+  state$tolPwrss <- tolerance
+  on.exit(state$tolPwrss <- inner_tolerance)
+  tryCatch(model$devfun(par), error = function(e) {
+    state$tolPwrss <- 1e-9 / abs(state$resp$resDev() + state$pp$sqrL(1))
+    if (!isTRUE(state$tolPwrss > tolerance)) stop(e)
+    model$devfun(par)
+  })
 }
 
 # The slope in a standard deviation always vanishes at zero, so look above it.
@@ -149,10 +156,10 @@ evaluate_glmer <- function(id, start) {
 optimise_glmer <- function(id, start = NULL) {
   model <- models[[id]]
   if (is.null(start)) {
-    model$devfun <- first_stage(model, inner_tolerance)
+    model$devfun <- first_stage(model)
     sd <- bobyqa(model, rep(1, length(model$random)), step = 0.2)$par
     par <- c(sd, environment(model$devfun)$pp$beta(1))
-    model$devfun <- laplace_devfun(model, model$devfun)
+    model$devfun <- lme4::updateGlmerDevfun(model$devfun, model$parts$reTrms)
   } else {
     par <- adopt_start(model, start)
   }
@@ -196,9 +203,7 @@ bobyqa <- function(model, par, step) {
 # Stage 3: the glmerMod at `par`, and everything that Python takes from it.
 finish_glmer <- function(id, model, par, optimizer, evaluations, tolerance) {
   state <- environment(model$devfun)
-  state$tolPwrss <- tolerance
-  value <- model$devfun(par)
-  state$tolPwrss <- inner_tolerance
+  value <- run_devfun(model, par, tolerance)
   state$resp$setOffset(state$baseOffset)
   optimum <- structure(
     list(par = par, fval = value, conv = 0L, feval = evaluations),

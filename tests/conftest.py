@@ -1,0 +1,37 @@
+import shutil
+
+import pytest
+from helpers import run, write_inputs
+from hypothesis import settings
+
+import rprof
+
+settings.register_profile("rprof", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("rprof")
+
+
+@pytest.fixture(scope="session")
+def port():
+    return rprof.simulate("tiny", seed=2)
+
+
+@pytest.fixture(scope="session")
+def result(port):
+    return rprof.generate(port.train_data, port.channel_volumes, screen_rate=0.1, years=3)
+
+
+@pytest.fixture
+def folder(tmp_path, port):
+    return write_inputs(tmp_path / "port", port.train_data, port.channel_volumes)
+
+
+@pytest.fixture(scope="session")
+def generated_once(tmp_path_factory, port):
+    folder = write_inputs(tmp_path_factory.mktemp("port"), port.train_data, port.channel_volumes)
+    return folder, run("generate", "-C", folder, "--pax-per-day", 3, "--years", 3)
+
+
+@pytest.fixture
+def generated(tmp_path, generated_once):
+    """A folder that already holds a full set of outputs."""
+    return shutil.copytree(generated_once[0], tmp_path / "port")

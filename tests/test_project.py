@@ -1,0 +1,38 @@
+"""The pins, the lock file and the direction of imports stay as documented."""
+
+import ast
+import json
+
+from helpers import ROOT, rscript
+
+LAYERS = ["cli", "workflows", "evaluation", "profiling", "models", "tables", "rbridge"]
+SOLE_IMPORTERS = {"rpy2": "rbridge", "matplotlib": "figures"}
+
+
+def imports_of(path):
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name.split(".") for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield node.module.split(".")
+
+
+def test_renv_lock_records_the_installed_r_packages():
+    lock = json.loads((ROOT / "renv.lock").read_text())
+    locked = {name: entry["Version"] for name, entry in lock["Packages"].items()}
+    names = ", ".join(f"'{name}'" for name in locked)
+    code = f"cat(format(getRversion()), sapply(c({names}), packageDescription, fields = 'Version'))"
+    assert rscript("-e", code).split() == [lock["R"]["Version"], *locked.values()]
+    assert {"lme4", "Matrix", "minqa", "lattice"} <= locked.keys()
+
+
+def test_imports_point_one_way():
+    wrong = []
+    for path in (ROOT / "rprof").glob("*/*.py"):
+        package = path.parent.name
+        above = LAYERS[: LAYERS.index(package)] if package in LAYERS else LAYERS[:2]
+        for top, *rest in imports_of(path):
+            upward = top == "rprof" and rest and rest[0] in above
+            if upward or SOLE_IMPORTERS.get(top, package) != package:
+                wrong.append(f"{package}/{path.name} imports {'.'.join([top, *rest])}")
+    assert not wrong
