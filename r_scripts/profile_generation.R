@@ -64,7 +64,7 @@ min.events <- 5
 # every locale, so the baseline does not depend on the machine.
 as.code <- function(x, name) {
   x <- factor(x)
-  codes <- toupper(trimws(gsub("\\s+", " ", levels(x))))
+  codes <- toupper(trimws(gsub("\\s+", " ", sub("[. ]+$", "", levels(x)))))
   if (name == "flt") {
     codes <- sub("^([A-Z]{2,3}) ?0*([0-9]+[A-Z]?)$", "\\1\\2", codes)
     codes <- sub(

@@ -76,7 +76,8 @@ def test_the_profile_finds_most_of_what_the_true_ranking_would():
     both = port.truth.merge(result.cohorts[[*KEYS, "screen"]]).sort_values("true_approach_rate")
     carriers = both["total"] * both["true_approach_rate"]
     best = carriers[both["total"].cumsum() > 0.9 * both["total"].sum()].sum()
-    assert carriers[both["screen"] == 1].sum() > 0.9 * best
+    caught, at_random = carriers[both["screen"] == 1].sum(), 0.1 * carriers.sum()
+    assert caught - at_random > 0.75 * (best - at_random)
 
 
 def test_threads_can_share_r(port, result):

@@ -19,6 +19,17 @@ TIGHT = "control = glmerControl('bobyqa', tolPwrss = 1e-11, calc.derivs = FALSE)
 FORMULA = "approach_rate ~ gender + age + (1 | flt) + (1 | origin)"
 
 
+@pytest.fixture(scope="module")
+def port():
+    """A port whose final model has no variance at zero."""
+    return rprof.simulate("tiny", seed=5)
+
+
+@pytest.fixture(scope="module")
+def result(port):
+    return rprof.generate(port.train_data, port.channel_volumes, screen_rate=0.1)
+
+
 def lme4_data(name, folder, categories):
     rscript("-e", f"write.csv(lme4::{name}, 'data.csv', row.names = FALSE)", cwd=folder)
     return (
@@ -70,9 +81,11 @@ def test_verbagg(tmp_path, legacy):
     )
     response = Response.of_counts("r2", data["r2"] == "Y", "n", np.ones(len(data)))
     model = fit_rate("VerbAgg", data, response, settings)
+    # At 1e-11, glmer's inner loop still moves this deviance in the third decimal place.
+    tighter = TIGHT.replace("1e-11", "1e-12")
     deviance, *live = r_numbers(
         f"""m <- glmer(r2 ~ Anger + Gender + btype + situ + (1 | id) + (1 | item), VerbAgg,
-        binomial, {TIGHT}); c(-2 * logLik(m), fitted(m))"""
+        binomial, {tighter}); c(-2 * logLik(m), fitted(m))"""
     )
     assert model.record.route == "search, then lme4 evaluation"
     assert model.record.deviance == pytest.approx(8151.40, abs=0.005)
@@ -147,15 +160,15 @@ def test_the_gradient_is_the_slope_of_the_deviance(result, rounded, added):
     np.testing.assert_allclose(laplace.at(here).gradient, slopes, rtol=1e-4, atol=1e-3)
 
 
-def test_the_search_finds_a_second_minimum_at_zero():
-    """Rounding gives this port's final model two minima. Plain R reaches the lower one."""
+def test_legacy_mode_follows_lme4_when_there_are_several_minima():
+    """Rounding gives this port's final model several minima, and plain R ends at a middling one."""
     port = rprof.simulate("tiny", seed=74, visa=True)
     settings = {"screen_rate": 0.1, "legacy": True, "metric": "ncr", "add_fixed": ["visa"]}
     fast, slow = (
         rprof.generate(port.train_data, port.channel_volumes, optimizer=way, **settings)
         for way in ("auto", "lme4")
     )
-    assert slow.models["risk"].standard_deviations["flt"] == 0
+    assert "more than one minimum" in fast.models["risk"].notes[0]
     np.testing.assert_allclose(fast.cohorts["risk"], slow.cohorts["risk"], rtol=1e-3)
 
 
@@ -165,7 +178,7 @@ def test_the_search_alone_recovers_simulated_truth():
     carriers = np.random.default_rng(0).binomial(truth["total"], truth["true_approach_rate"])
     response = Response.of_counts("rate", carriers, "total", truth["total"])
     design = build_design(truth, response, Settings())
-    *_, gender, age = search.locate(Laplace(design, rounded=False), 3).parameters
+    *_, gender, age = search.locate(Laplace(design, rounded=False), 3)[-1].parameters
     assert gender == pytest.approx(-0.23, abs=0.03)
     assert age == pytest.approx(0.01, abs=0.001)
 

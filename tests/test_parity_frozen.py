@@ -16,7 +16,7 @@ RATES = ["p_screen", "screened", "ncr", "leak_screen", "leak_exit", "approach_ra
 )
 def test_rprof_matches_the_frozen_outputs(name, tolerance):
     inputs = (read(FROZEN / "input_data" / file) for file in ("train_data.csv", "MAPS_totals.csv"))
-    ours = rprof.generate(*inputs, pax_per_day=2, years=3, legacy=name != "default").cohorts
+    ours = rprof.generate(*inputs, pax_per_day=15, years=3, legacy=name != "default").cohorts
     frozen = read(FROZEN / name / "full_train_data.csv")
     np.testing.assert_allclose(ours["risk"], frozen["risk"], rtol=tolerance)
     assert (ours["screen"] == frozen["screen"]).all()
@@ -28,7 +28,7 @@ def test_rprof_matches_the_frozen_outputs(name, tolerance):
 def test_the_r_script_still_gives_the_frozen_outputs(tmp_path, name):
     shutil.copytree(FROZEN / "input_data", tmp_path / "input_data")
     legacy = str(name == "legacy").upper()
-    run_r_script(tmp_path, "n.pax.toscreen=2", "convergence=tight", f"legacy={legacy}")
+    run_r_script(tmp_path, "n.pax.toscreen=15", "convergence=tight", f"legacy={legacy}")
     now, frozen = (
         read(f / "full_train_data.csv") for f in (tmp_path / "output_data", FROZEN / name)
     )

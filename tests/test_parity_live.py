@@ -96,9 +96,10 @@ def test_matches_tightly_converged_r(tmp_path, change, r_settings, options, mode
     r, python = (table.set_index(keys).sort_index() for table in (r, python))
     assert r.index.equals(python.index)
     assert list(r.columns) == list(python.columns)
-    # Legacy mode lets a level with no finds run to a risk of 0, where no two optimisers agree.
-    vanishing = (r["risk"] < 1e-6) & (python["risk"] < 1e-6) & legacy
-    assert vanishing.sum() <= 3
+    # In legacy mode gender X's true optimum is a risk of 0, and each optimiser stops on the way.
+    vanishing = r.index.to_frame().eq("X").any(axis=1) & legacy
+    assert (r["risk"][vanishing] < 1e-4).all()
+    assert (python["risk"][vanishing] < 1e-6).all()
     np.testing.assert_allclose(python["risk"][~vanishing], r["risk"][~vanishing], rtol=0.001)
     np.testing.assert_allclose(python[FITTED][~vanishing], r[FITTED][~vanishing], rtol=0.005)
 

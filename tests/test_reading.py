@@ -68,6 +68,10 @@ def test_an_accent_far_down_a_long_file(file, encoding, name):
     assert parsed(file(text.encode(encoding)))[0][-1] == name
 
 
+def test_utf8_is_never_taken_for_windows_text(file):
+    assert parsed(file("origin,age,total\n枫悸涧徽,1,1\nAUS,1,1\n"))[0][0] == "枫悸涧徽"
+
+
 @pytest.mark.parametrize(
     ("content", "message"),
     [
@@ -78,6 +82,7 @@ def test_an_accent_far_down_a_long_file(file, encoding, name):
             "Title\norigin,age,total\nAUS,1,1\n\nNZL,1\nFJI,x,1\n",
             r"row 5: 2 fields(.|\n)*row 6: age",
         ),
+        ("origin,age,total\nAUS,1,1\nCÔTE,1\n".encode("cp1252"), "row 3: 2 fields"),
         ("origin;age;total\nAUS;1.500;1\n", "could be a decimal or thousands"),
         ("origin,age,total,total\nAUS,1,1,1\n", "could each be total"),
         ("origin,age,total\nAUS,1,1\nTotal,,1\n", "totals row"),

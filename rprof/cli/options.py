@@ -15,8 +15,8 @@ FILE = click.Path(path_type=Path)
 class Spelled(click.Choice[str]):
     """A choice that takes hit-rate and hit_rate alike."""
 
-    def normalize_choice(self, choice: str, ctx: click.Context | None) -> str:
-        return choice.lower().replace("_", "-")
+    def normalize_choice(self, choice: object, ctx: click.Context | None) -> str:
+        return str(choice).lower().replace("_", "-")
 
 
 def folder_option(*, must_exist: bool = True, default: str = ".") -> Decorator:
@@ -41,7 +41,7 @@ def _columns(flag: str, text: str) -> Decorator:
 
 
 # No option has a default here, so that one left out does not override rprof.toml.
-SETTINGS = (
+SETTINGS: tuple[Decorator, ...] = (
     click.option("--pax-per-day", type=float, help="Capacity, in passengers a day. Needs --years."),
     click.option("--screen-rate", type=float, help="Capacity, as a share of passengers: 0.1."),
     click.option("--years", type=float, help="The years that the training data covers."),

@@ -20,7 +20,8 @@ from rprof.tables.r_outputs import ROutputs
 
 FITTED_RATES = ("p_screen", "ncr", "leak_screen", "leak_exit")
 # A rate that is running off to 0 stops wherever each optimiser tires.
-NEGLIGIBLE = 1e-6
+# Below the first figure in rprof and the second in R, it counts as 0 on both sides.
+NEGLIGIBLE, NEGLIGIBLE_IN_R = 1e-6, 1e-4
 
 
 @dataclass(frozen=True)
@@ -154,12 +155,13 @@ def _differences(name: str, ours: pd.DataFrame, r: dict[str, Floats]) -> Floats:
     if name in COUNTS:
         return np.nan_to_num(np.abs(a - b))
     if name == "exited":  # what is left over, so it can be arbitrarily near 0
-        return np.nan_to_num(np.abs(a - b) / total)
-    floor = NEGLIGIBLE * (total if name == "screened" else 1)
-    compared = np.maximum(np.abs(a), np.abs(b)) >= floor
+        return np.asarray(np.nan_to_num(np.abs(a - b) / total))
+    scale = total if name == "screened" else 1
+    compared = (a >= NEGLIGIBLE * scale) | (np.abs(b) >= NEGLIGIBLE_IN_R * scale)
+    compared &= ~np.isnan(b)
     if name == "ncr":  # undetermined where nobody is screened
         compared &= (ours["screened"] >= NEGLIGIBLE * total).to_numpy()
-    return np.where(compared, np.abs(a - b) / np.maximum(np.abs(b), floor), 0.0)
+    return np.where(compared, np.abs(a - b) / np.maximum(np.abs(b), 1e-12), 0.0)
 
 
 def _distance(result: Generation, r: dict[str, Floats]) -> float:
@@ -213,7 +215,7 @@ def _differing_decisions(rerun: Generation, r: dict[str, Floats], tolerance: flo
     both = ours[[*rerun.characteristics, "total", "risk", "screen"]].assign(
         r_risk=r_risk, r_screen=r_screen, near_threshold=near
     )
-    differing = both[np.abs(both["screen"] - r_screen) > 0].astype({"r_screen": int})
+    differing: pd.DataFrame = both[np.abs(both["screen"] - r_screen) > 0].astype({"r_screen": int})
     return differing.sort_values(["near_threshold", "total"], ascending=[True, False])
 
 
@@ -222,7 +224,7 @@ def _count_flips(rerun: Generation, given: dict[str, Floats]) -> int:
     settings, ours = rerun.settings, rerun.cohorts
     if not settings.legacy or settings.model != "glmer":
         return 0
-    scales = {"screened": 1.0, settings.metric: ours["total"].to_numpy()}
+    scales: dict[str, float | Floats] = {"screened": 1.0, settings.metric: ours["total"].to_numpy()}
     return sum(
         int((whole(scale * ours[name].to_numpy()) != whole(scale * given[name])).sum())
         for name, scale in scales.items()

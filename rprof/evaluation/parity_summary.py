@@ -84,10 +84,11 @@ def _default_mode(legacy: Generation, default: Generation) -> Iterator[str]:
     before, after = legacy.cutoff.screen, default.cutoff.screen
     yield "What the default mode would change (no rounding; raking that meets both margins)"
     for verb, moved in (("join", after & ~before), ("leave", before & ~after)):
-        yield f"  {moved.sum():,} cohorts ({total[moved].sum():,} passengers) would {verb} the list."
+        size = f"{moved.sum():,} cohorts ({total[moved].sum():,} passengers)"
+        yield f"  {size} would {verb} the list."
     ratio = risk / np.maximum(legacy.cohorts["risk"].to_numpy(), 1e-300)
     low, middle, high = np.quantile(ratio, [0.05, 0.5, 0.95])
-    yield f"  Risks change by a factor of {middle:.2f} (nine cohorts in ten: {low:.2f} to {high:.2f})."
+    yield f"  Risks change by a factor of {middle:.2f} (9 cohorts in 10: {low:.2f} to {high:.2f})."
     captured = (total * risk)[before].sum() / (total * risk).sum()
     yield (
         f"  By the default model, expected capture goes from {captured:.2%} "

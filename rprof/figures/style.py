@@ -14,7 +14,7 @@ HIGHER = "#b3401d"
 LOWER = "#1f6092"
 A4 = (8.27, 11.69)
 
-_STYLE: dict[str, Any] = {
+_STYLE: dict[Any, Any] = {
     "font.size": 9,
     "text.color": INK,
     "text.parse_math": False,  # a code such as $x$ is text
@@ -30,7 +30,9 @@ _STYLE: dict[str, Any] = {
 
 @contextmanager
 def house_style() -> Iterator[None]:
-    defaults = {k: v for k, v in matplotlib.rcParamsDefault.items() if k != "backend"}
+    defaults: dict[Any, Any] = {
+        k: v for k, v in matplotlib.rcParamsDefault.items() if k != "backend"
+    }
     with matplotlib.rc_context(defaults | _STYLE), warnings.catch_warnings():
         # A script that the font lacks shows as boxes. The CSV beside the figure has the text.
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")

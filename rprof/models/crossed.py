@@ -38,8 +38,8 @@ class Precision:
         self._crossing = crossing
         lead, rest = crossing.leading, crossing.size - crossing.leading
         weights = np.broadcast_to(cell_weights, crossing.pairs.shape).ravel()
-        lower = np.bincount(crossing.pairs.ravel(), weights, rest * crossing.size)
-        lower = lower.reshape(rest, crossing.size)
+        sums = np.bincount(crossing.pairs.ravel(), weights, rest * crossing.size)
+        lower = sums.reshape(rest, crossing.size)
         self._diagonal = np.bincount(crossing.index[0], cell_weights, lead) + prior[:lead]
         self._scaled = lower[:, :lead] / self._diagonal
         schur = lower[:, lead:] + np.diag(prior[lead:]) - self._scaled @ lower[:, :lead].T

@@ -24,6 +24,10 @@ MAX_LOG_ODDS_GAP = 1e-6
 LEGACY_ADVICE = "Rounding can ruin a fit on small cohorts: try it without --legacy."
 
 
+class SearchError(Exception):
+    """The search cannot give a start that can be trusted."""
+
+
 def fit_glmer(
     title: str,
     design: Design,
@@ -49,8 +53,8 @@ def fit_glmer(
     try:
         laplace, point = _search(design, settings, start)
         left = search.decrement(point, len(design.random))
-    except np.linalg.LinAlgError as error:
-        doubt: str | None = f"the search failed ({error})"
+    except (SearchError, np.linalg.LinAlgError) as error:
+        doubt: str | None = f"the search could not settle it ({error})"
     else:
         found = _for_r(design, laplace, point)
         record = replace(
@@ -74,10 +78,13 @@ def fit_glmer(
 def _search(design: Design, settings: Settings, start: Floats | None) -> tuple[Laplace, Point]:
     matrix = design.pattern_matrix
     if np.linalg.matrix_rank(matrix / np.linalg.norm(matrix, axis=0), rtol=1e-7) < matrix.shape[1]:
-        raise np.linalg.LinAlgError("some fixed terms repeat others")
+        raise SearchError("some fixed terms repeat others")
     laplace = Laplace(design, rounded=settings.legacy)
     if start is None:
-        return laplace, search.locate(laplace, matrix.shape[1])
+        *higher, lowest = search.locate(laplace, matrix.shape[1])
+        if higher and settings.legacy:  # only glmer's own path shows where glmer would end up
+            raise SearchError("the rounded deviance has more than one minimum")
+        return laplace, lowest
     sd = dict(zip(design.random, start, strict=False))
     variances = [max(sd[name] ** 2, VARIANCE_FLOOR) for name in laplace.terms]
     return laplace, laplace.at(np.r_[variances, start[len(sd) :]])

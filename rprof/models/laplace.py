@@ -128,7 +128,7 @@ class Laplace:
         for _ in range(200):
             self._update_rows(modes, pattern_eta)
             value = self._misfit(modes, pattern_eta, self._successes, self._trials)
-            value += prior @ modes**2
+            value += float(prior @ modes**2)
             if not value <= best + 1e-10 * abs(best):
                 step = step / 2
                 modes = modes - step

@@ -6,7 +6,7 @@ from typing import Any
 
 from rprof.errors import FitError
 from rprof.models.fitted import FitRecord
-from rprof.rbridge.session import RObject
+from rprof.rbridge.session import RObject, reply_to
 from rprof.rbridge.values import Reply
 
 
@@ -29,7 +29,7 @@ class RCalls:
     def call(self, function: str, **arguments: Any) -> dict[str, Any]:
         self.begin(function, **arguments)
         while self._pending:
-            reply = self._pending.pop(0).result()
+            reply = reply_to(self._pending.pop(0))
             if reply.error:
                 raise cannot_fit(self._title, f"R reports: {reply.error}. {self._advice}")
             self.warnings += [f"R warns: {' '.join(text.split())}" for text in reply.warnings]

@@ -13,20 +13,23 @@ from rprof.models.laplace import VARIANCE_FLOOR, Laplace, Point
 CONVERGED = 1e-8
 
 
-def locate(laplace: Laplace, coefficients: int) -> Point:
+def locate(laplace: Laplace, coefficients: int) -> list[Point]:
+    """The minimum reached from ordinary starting values, then any lower ones, lowest last."""
     terms = len(laplace.terms)
     start = np.r_[np.full(terms, 0.25), logit(laplace.mean_rate), np.zeros(coefficients - 1)]
-    best = _descend(laplace, laplace.at(start))
+    minima = [_descend(laplace, laplace.at(start))]
     # On thin data, and above all with rounding, a variance can have a second minimum at zero.
     for term in range(terms):
+        best = minima[-1]
         variance, standard_error = best.parameters[term], np.sqrt(2 / best.information[term, term])
         if 2 * VARIANCE_FLOOR < variance < 5 * standard_error:
             parameters = best.parameters.copy()
             parameters[term] = VARIANCE_FLOOR
             at_zero = laplace.at(parameters, near=best)
             if at_zero.gradient[term] > 0:
-                best = min(best, _descend(laplace, at_zero), key=lambda point: point.deviance)
-    return best
+                other = _descend(laplace, at_zero)
+                minima += [other] if other.deviance < best.deviance - 1e-4 else []
+    return minima
 
 
 def _descend(laplace: Laplace, point: Point) -> Point:

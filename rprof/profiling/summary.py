@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from rprof.profiling.result import Generation
 
 WIDTH = 88
+GLUE = "\u00a0"  # a space that a line does not break at
 STARS = ((0.001, "***"), (0.01, "**"), (0.05, "*"), (0.1, "."))
 MOST_COEFFICIENTS = 12
 
@@ -30,7 +31,7 @@ def summarise(result: "Generation") -> str:
 def wrapped(text: str, lead: str = "") -> str:
     return textwrap.fill(
         text, WIDTH, initial_indent=lead, subsequent_indent=" " * len(lead), break_on_hyphens=False
-    )
+    ).replace(GLUE, " ")
 
 
 def _model_block(model: FittedModel) -> str:
@@ -103,10 +104,10 @@ def _decision(result: "Generation") -> Iterator[str]:
 
 def _largest_groups(result: "Generation", name: str) -> str:
     totals = result.totals_by(name).nlargest(5, "to_screen")
-    totals = totals[totals["to_screen"] > 0]
+    totals = totals[totals["to_screen"] >= totals["to_screen"].max() / 100]
     shares = totals["to_screen"] / result.cutoff.passengers
     within = totals["to_screen"] / totals["total"]
-    return ", ".join(f"{x} {shares[x]:.0%} ({within[x]:.0%})" for x in totals.index)
+    return ", ".join(GLUE.join([x, f"{shares[x]:.0%}", f"({within[x]:.0%})"]) for x in totals.index)
 
 
 def _mean(result: "Generation", name: str) -> str:

@@ -82,10 +82,12 @@ first_stage <- function(model) {
   control$tolPwrss <- Inf
   control$checkControl$check.response.not.const <- "ignore"
   # Given the frame, lme4 would spend longer naming the rows than fitting them.
-  lme4::mkGlmerDevfun(
+  devfun <- lme4::mkGlmerDevfun(
     X = parts$X, reTrms = parts$reTrms, family = parts$family, nAGQ = 0L,
     control = control, y = model$data[[1]], weights = model$data[[2]]
   )
+  environment(devfun)$tolPwrss <- inner_tolerance
+  devfun
 }
 
 # lme4's own deviance rounds fractional counts; the same parts, summed, do not.
@@ -99,22 +101,30 @@ current_deviance <- function(model, rounded_deviance) {
 
 objective_of <- function(model) {
   function(par) {
-    value <- run_devfun(model, par, inner_tolerance)
+    value <- converged_devfun(model, par)
     current_deviance(model, value)
   }
 }
 
-# The inner loop's tolerance is relative, and out of reach when the model fits
-# its response exactly. Then an absolute one takes its place.
-run_devfun <- function(model, par, tolerance) {
+# lme4 takes its log-determinant from the weights before the last inner step,
+# which shifts the optimum a little. One more step from the modes removes that.
+converged_devfun <- function(model, par) {
   state <- environment(model$devfun)
-  state$tolPwrss <- tolerance
-  on.exit(state$tolPwrss <- inner_tolerance)
   tryCatch(model$devfun(par), error = function(e) {
-    state$tolPwrss <- 1e-9 / abs(state$resp$resDev() + state$pp$sqrL(1))
-    if (!isTRUE(state$tolPwrss > tolerance)) stop(e)
-    model$devfun(par)
+    # A relative tolerance is out of reach when the model fits its response exactly.
+    if (!isTRUE(abs(state$resp$resDev() + state$pp$sqrL(1)) < 1e-3)) stop(e)
   })
+  usual_start <- state$lp0
+  on.exit(state$lp0 <- usual_start)
+  state$lp0 <- state$resp$eta + 0
+  one_step_devfun(model, par)
+}
+
+one_step_devfun <- function(model, par) {
+  state <- environment(model$devfun)
+  state$tolPwrss <- Inf
+  on.exit(state$tolPwrss <- inner_tolerance)
+  model$devfun(par)
 }
 
 # The slope in a standard deviation always vanishes at zero, so look above it.
@@ -147,7 +157,7 @@ evaluate_glmer <- function(id, start) {
   par <- snap_to_zero(model, adopt_start(model, start))
   improvable <- !is.null(probe_zeros(model, par))
   # One inner step is enough from the modes themselves, and eta_gap is its size.
-  result <- finish_glmer(id, model, par, "rprof search", 1, tolerance = Inf)
+  result <- finish_glmer(id, model, par, "rprof search", 1, one_step_devfun)
   eta <- environment(model$devfun)$resp$eta
   c(result, list(improvable = improvable, eta_gap = max(abs(eta - start$eta))))
 }
@@ -171,7 +181,7 @@ optimise_glmer <- function(id, start = NULL) {
     best <- snap_to_zero(model, found$par)
     par <- probe_zeros(model, best)
     if (is.null(par)) {
-      return(finish_glmer(id, model, best, "bobyqa", evaluations, inner_tolerance))
+      return(finish_glmer(id, model, best, "bobyqa", evaluations, converged_devfun))
     }
     step <- 0.005
   }
@@ -201,9 +211,9 @@ bobyqa <- function(model, par, step) {
 }
 
 # Stage 3: the glmerMod at `par`, and everything that Python takes from it.
-finish_glmer <- function(id, model, par, optimizer, evaluations, tolerance) {
+finish_glmer <- function(id, model, par, optimizer, evaluations, devfun) {
   state <- environment(model$devfun)
-  value <- run_devfun(model, par, tolerance)
+  value <- devfun(model, par)
   state$resp$setOffset(state$baseOffset)
   optimum <- structure(
     list(par = par, fval = value, conv = 0L, feval = evaluations),

@@ -14,7 +14,7 @@ import tempfile
 import threading
 import weakref
 from collections.abc import Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
@@ -54,7 +54,7 @@ class Session:
 
     def versions(self) -> dict[str, str]:
         """The versions of R and its packages, and where R is. Raises if lme4 cannot load."""
-        reply = self._versions.result()
+        reply = reply_to(self._versions)
         if reply.error:
             raise RError(f"R started, but lme4 did not load: {reply.error}\n{HOW_TO_GET_R}")
         return {name: value[0] for name, value in reply.value.items()}
@@ -113,6 +113,13 @@ class RObject:
             self._session.versions()  # if R never started, this says why
             raise RError("The R process that held this model has stopped. Fit the model again.")
         return self._session.submit(function, id=self.id, **arguments)
+
+
+def reply_to(call: Future[Reply]) -> Reply:
+    # An endless wait does not notice Ctrl-C on Windows, or once Polars has been imported.
+    while not wait([call], timeout=0.1).done:
+        pass
+    return call.result()
 
 
 _lock = threading.Lock()

@@ -92,7 +92,8 @@ class Checker:
         }
         for cause, bad in unusable.items():
             self.flag_values(name, bad, cause)
-        return np.where(np.any(list(unusable.values()), axis=0), np.nan, numbers)[index]
+        numbers[np.any(list(unusable.values()), axis=0)] = np.nan
+        return numbers.take(index)
 
     def counts(self, name: str) -> Floats:
         return self.numbers(name, 0, limits.MAX_COUNT, whole=True)

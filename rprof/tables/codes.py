@@ -12,8 +12,8 @@ FORMULA = re.compile(r"'*[-=+@]")
 
 def canonical(characteristic: str, text: str) -> str:
     """Upper case without padding: "qf 008" is QF8, and "Female" is F."""
-    visible = re.sub("[\u200b\ufeff]", "", unicodedata.normalize("NFC", unguarded(text)))
-    code = " ".join(visible.split()).upper()
+    visible = re.sub("[\u200b\ufeff]", "", unicodedata.normalize("NFKC", unguarded(text)))
+    code = " ".join(visible.split()).upper().rstrip(". ")
     if characteristic == "gender":
         return GENDERS.get(code, code)
     if characteristic == "flt" and (flight := FLIGHT.fullmatch(code)):

@@ -16,6 +16,7 @@ from rprof.errors import InputError
 from rprof.tables import limits
 from rprof.tables.raw import Cells, Layout, RawTable
 
+ENCODINGS = ["utf_16", "utf_8", "cp1252"]  # UTF-16 counts only with its byte-order mark
 DELIMITERS = ",;\t|"
 HEAD_BYTES = 1 << 16
 HEADER_WITHIN = 50  # rows
@@ -28,8 +29,7 @@ class Heading(NamedTuple):
 
 
 def read_delimited(path: Path, layout: Layout, source: str) -> RawTable:
-    with pa.input_stream(path) as stream:
-        head, encoding = _decoded(stream.read(HEAD_BYTES), source)
+    head, encoding = _decoded(_head(path), source)
     heading = _find_heading(head, layout, source)
     positions = layout.locate(heading.names, source)
     skipped: list[int] = []
@@ -42,9 +42,8 @@ def read_delimited(path: Path, layout: Layout, source: str) -> RawTable:
             malformed.append((row.number, f"{fields}: {row.text[:80]!r}"))
         return "skip" if len(skipped) <= limits.MAX_UNEVEN_ROWS else "error"
 
-    # Fields stay as bytes until the distinct values are known. Latin-1 hands them on unchanged,
-    # and lets an uneven row be shown whatever it holds.
-    wide = encoding.startswith("utf_16")
+    # Latin-1 passes any bytes through, so that only the distinct values need decoding.
+    wide = encoding == "utf_16"
     wanted = [str(position) for position in positions.values()]
     with pa.input_stream(path) as stream:
         reader = pyarrow.csv.open_csv(
@@ -52,7 +51,7 @@ def read_delimited(path: Path, layout: Layout, source: str) -> RawTable:
             pyarrow.csv.ReadOptions(
                 column_names=[str(i) for i in range(len(heading.names))],
                 skip_rows=heading.row,
-                encoding=encoding if wide else "utf8",
+                encoding=encoding if wide else "latin-1",
                 block_size=limits.MAX_LINE_BYTES,
                 use_threads=False,  # uneven rows are numbered only without threads
             ),
@@ -64,7 +63,7 @@ def read_delimited(path: Path, layout: Layout, source: str) -> RawTable:
             ),
             pyarrow.csv.ConvertOptions(
                 include_columns=wanted,
-                column_types=dict.fromkeys(wanted, pa.dictionary(pa.int32(), pa.binary())),
+                column_types=dict.fromkeys(wanted, pa.dictionary(pa.int32(), pa.string())),
             ),
         )
         batches, rows = [], 0
@@ -74,7 +73,9 @@ def read_delimited(path: Path, layout: Layout, source: str) -> RawTable:
             limits.require_within(source, rows=rows, size=len(batches) * limits.MAX_LINE_BYTES)
 
     table = pa.Table.from_batches(batches, reader.schema)
-    cells = {name: _cells(table[str(position)], source) for name, position in positions.items()}
+    cells = {
+        name: _cells(table[str(position)], wide, source) for name, position in positions.items()
+    }
     numbers = pd.RangeIndex(heading.row + 1, heading.row + 1 + rows + len(skipped))
     return RawTable.of(
         source,
@@ -87,10 +88,22 @@ def read_delimited(path: Path, layout: Layout, source: str) -> RawTable:
     )
 
 
+def _head(path: Path) -> bytes:
+    """The start of the file, stopping short of any character that the cut would split."""
+    with pa.input_stream(path) as stream:
+        head: bytes = stream.read(HEAD_BYTES)
+    end = len(head)
+    while len(head) == HEAD_BYTES and end and head[end - 1] >= 0x80:
+        end -= 2
+    return head[:end]
+
+
 def _decoded(data: bytes, source: str) -> tuple[str, str]:
-    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1e9).best()
-    if match is None:
+    """The text and its encoding: the first of ENCODINGS that the bytes are valid in."""
+    valid = from_bytes(data, cp_isolation=ENCODINGS, threshold=1e9, preemptive_behaviour=False)
+    if not valid:
         raise InputError(f"{source}: not UTF-8, UTF-16 or Windows text. Save it as CSV UTF-8.")
+    match = min(valid, key=lambda match: ENCODINGS.index(match.encoding))
     return str(match), match.encoding
 
 
@@ -115,14 +128,11 @@ def _find_heading(head: str, layout: Layout, source: str) -> Heading:
     return Heading(DELIMITERS[-choice], 1 - position, names)
 
 
-def _cells(column: Any, source: str) -> Cells:
+def _cells(column: Any, decoded: bool, source: str) -> Cells:
     column = column.combine_chunks()
-    distinct = column.dictionary
-    joined = distinct.buffers()[2].to_pybytes() if len(distinct) and distinct.buffers()[2] else b""
-    if joined.isascii():
-        text = distinct.cast(pa.string())
-    else:
-        encoding = _decoded(b"\n".join(distinct.to_pylist()), source)[1]
-        text = [value.decode(encoding) for value in distinct.to_pylist()]
-    smallest = np.min_scalar_type(len(distinct))
-    return Cells(column.indices.to_numpy().astype(smallest), pd.Series(text, dtype="str"))
+    values = pd.Series(column.dictionary, dtype="str")
+    if not decoded and (raw := ~values.str.isascii()).any():
+        pieces = [value.encode("latin-1") for value in values[raw]]
+        encoding = _decoded(b"\n".join(pieces), source)[1]
+        values[raw] = [piece.decode(encoding) for piece in pieces]
+    return Cells(column.indices.to_numpy().astype(np.min_scalar_type(len(values))), values)

@@ -39,4 +39,4 @@ def _read(text: pd.Series, decimal: str, thousands: str) -> Floats:
     number = rf"[-+]?(?:{digits}(?:{fraction}|[{decimal}])?|{fraction})(?:[eE][-+]?[0-9]{{1,3}})?"
     plain = text.where(text.str.fullmatch(number), "nan")
     plain = plain.str.replace(separator, "", regex=True).str.replace(decimal, ".")
-    return plain.astype("float64[pyarrow]").to_numpy(dtype=float, na_value=np.nan)
+    return np.asarray(plain.astype("float64[pyarrow]").to_numpy(dtype=float, na_value=np.nan))

@@ -69,7 +69,7 @@ def write_outputs(
         except Exception:
             saving.exception()  # R must be done with its file before that is removed
             raise
-        if error := saving.result().error:
+        if error := session.reply_to(saving).error:
             raise OSError(0, error, str(folder / files.R_MODEL))
         sizes = {name.as_posix(): staging.path(name).stat().st_size for name in tables}
         staging.write_json(

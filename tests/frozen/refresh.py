@@ -20,7 +20,7 @@ VERSIONS = 'cat(R.version.string, "with lme4", format(packageVersion("lme4")), "
 for name, settings in RUNS.items():
     with tempfile.TemporaryDirectory() as folder:
         shutil.copytree(HERE / "input_data", Path(folder, "input_data"))
-        command = ["Rscript", "--vanilla", SCRIPT, "n.pax.toscreen=2", *settings]
+        command = ["Rscript", "--vanilla", SCRIPT, "n.pax.toscreen=15", *settings]
         subprocess.run(command, cwd=folder, check=True, stdout=subprocess.DEVNULL)
         (HERE / name).mkdir(exist_ok=True)
         for file in ("full_train_data.csv", "r_settings.csv"):
