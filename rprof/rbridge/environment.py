@@ -40,6 +40,6 @@ def worker_environment(scratch: Path) -> dict[str, str]:
         "R_ENABLE_JIT": "0",
         "R_NSIZE": "3M",
         "R_VSIZE": "300M",
-        "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
-        "MALLOC_TRIM_THRESHOLD_": str(1 << 30),
+        "MALLOC_MMAP_MAX_": "0",
+        "MALLOC_TRIM_THRESHOLD_": str(1 << 32),
     }
