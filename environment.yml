@@ -20,7 +20,8 @@ dependencies:
   - numpy=2.5
   - pandas=3.0
   - polars=1.44
-  - pyarrow-core=25.0
+  - pyarrow=25.0
+  - python-calamine=0
   - rpy2=3.6.8
   - scipy=1.18
   - threadpoolctl=3.7
@@ -28,10 +29,12 @@ dependencies:
   - hypothesis=6
   - mypy=1.20
   - pandas-stubs=3.0
+  - openpyxl=3
   - psutil=7
   - pypdf=6
   - pytest=9
   - pytest-xdist=3
+  - r-data.table=1
   - r-glmmtmb=1.1.14
   - r-lintr=3.3
   - r-renv=1.2

@@ -11,9 +11,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from measure import HERE, R_SCRIPTS, Measurement, machine, measure, verdict
+from measure import HERE, R_SCRIPTS, SEED, Measurement, machine, measure, show, verdict
 
-SEED = 2027  # not one that the code was tuned on
 MODES = {"default": "--no-legacy", "legacy": "--legacy"}
 SPEED_UPS = {"adelaide": 5, "sydney": 50}
 GENERATE = ["rprof", "generate", "--screen-rate", "0.1"]
@@ -25,11 +24,6 @@ for _ in range(2):
     rprof.generate(port.train_data, port.channel_volumes, screen_rate=0.1)
     print(time.perf_counter() - started)
 """
-
-
-def show(label: str, run: Measurement, stock: Measurement | None = None) -> None:
-    ratio = f"{stock.seconds / run.seconds:6.1f}x stock R" if stock else ""
-    print(f"  {label:<34}{run.seconds:8.2f} s {run.gigabytes:6.2f} GB {ratio}", flush=True)
 
 
 def show_where_the_time_goes(folder: Path) -> None:

@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 import psutil
 
+SEED = 2027  # not one that the code was tuned on
 R_SCRIPTS = Path(__file__).resolve().parent.parent / "r_scripts"
 HERE = Path(__file__).resolve().parent
 
@@ -54,6 +55,11 @@ def _run(command: list[str], folder: Path) -> Measurement:
 def machine() -> str:
     memory = psutil.virtual_memory().total / 2**30
     return f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, {memory:.0f} GiB"
+
+
+def show(label: str, run: Measurement, in_r: Measurement | None = None) -> None:
+    ratio = f"{in_r.seconds / run.seconds:6.1f}x the R script" if in_r else ""
+    print(f"  {label:<34}{run.seconds:8.2f} s {run.gigabytes:6.2f} GB {ratio}", flush=True)
 
 
 def verdict(name: str, value: float, target: str, met: bool) -> bool:

@@ -17,6 +17,7 @@ __version__ = "0.1.0"
 if TYPE_CHECKING:
     from rprof.api import generate as generate
     from rprof.api import parity as parity
+    from rprof.api import prepare as prepare
     from rprof.api import save as save
     from rprof.errors import FitError as FitError
     from rprof.errors import InputError as InputError
@@ -24,11 +25,12 @@ if TYPE_CHECKING:
     from rprof.errors import RError as RError
     from rprof.errors import RprofError as RprofError
     from rprof.errors import SettingsError as SettingsError
+    from rprof.synthetic.extracts import simulate_extracts as simulate_extracts
     from rprof.synthetic.port import simulate as simulate
     from rprof.workflows.doctor import doctor as doctor
 
 _PUBLIC = {
-    "rprof.api": ("generate", "parity", "save"),
+    "rprof.api": ("generate", "parity", "prepare", "save"),
     "rprof.errors": (
         "FitError",
         "InputError",
@@ -37,6 +39,7 @@ _PUBLIC = {
         "RprofError",
         "SettingsError",
     ),
+    "rprof.synthetic.extracts": ("simulate_extracts",),
     "rprof.synthetic.port": ("simulate",),
     "rprof.workflows.doctor": ("doctor",),
 }

@@ -1,13 +1,15 @@
-"""The commands as Python functions: DataFrames in, results out. Only `save` touches the disk."""
+"""The commands as Python functions: DataFrames in, results out. Only `save` writes to disk."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from rprof.evaluation.parity import Parity, Tolerance, check_parity
+from rprof.extracts.preparation import Preparation, prepare_extracts
+from rprof.extracts.settings import EXTRACTS, PrepareSettings
 from rprof.profiling.algorithm import run_algorithm
 from rprof.profiling.result import Generation
 from rprof.rbridge import session
@@ -18,6 +20,33 @@ from rprof.tables.reading import load
 from rprof.workflows.effect_plots import EffectPlots
 from rprof.workflows.generate import write_outputs
 from rprof.workflows.run_record import Stopwatch
+
+Tables = pd.DataFrame | str | os.PathLike[str] | Sequence[pd.DataFrame | str | os.PathLike[str]]
+
+
+def prepare(
+    volumes: Tables,
+    channels: Tables,
+    interceptions: Tables,
+    survey: Tables,
+    schedules: Tables = (),
+    **settings: Any,
+) -> Preparation:
+    """Turn the raw extracts into each port's inputs. Each is a DataFrame, a path, or a list of them.
+
+    The settings are those of `rprof prepare`: `train="2015-07:2018-06"` and either `port="SYD"` or
+    `all_ports=True`, and optionally `test`, `ages`, `finds`, `old_routes`, `other_channel`,
+    `carry`, `max_rejected` and `date_order`.
+    """
+    sources = {}
+    for name, tables in zip(
+        EXTRACTS, (volumes, channels, interceptions, survey, schedules), strict=True
+    ):
+        several = tables if isinstance(tables, list | tuple) else [tables]
+        sources[name] = [
+            t if isinstance(t, pd.DataFrame) else Path(t) for t in several if t is not None
+        ]
+    return prepare_extracts(sources, PrepareSettings.of(settings))
 
 
 def generate(

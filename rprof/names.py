@@ -21,8 +21,9 @@ STEP_OF = {
 RESERVED = (*COUNTS, *SUMS, *STEP_OF)
 # What the extracts in chapter 3 call the same columns.
 ALIASES = {
-    "flt": ("Flightnumber", "Flight"),
-    "origin": ("Citizenship",),
+    "flt": ("Flightnumber", "Flight", "FlightNo"),
+    "carrier": ("Carr", "Airline"),
+    "origin": ("Citizenship", "Nationality"),
     "gender": ("Sex",),
     "port": ("Airport",),
     "year": ("Yr",),

@@ -7,7 +7,7 @@ from dataclasses import dataclass, fields
 from difflib import get_close_matches
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal, Self
 
 from rprof.errors import SettingsError
 from rprof.names import RESERVED, header_key
@@ -19,8 +19,12 @@ CHOICES = {
     "found": ("fitted", "observed"),
     "other_channel": ("ignore", "screened", "exit"),
     "optimizer": ("auto", "lme4"),
+    "finds": ("high_risk", "all"),
+    "old_routes": ("separate", "keep"),
+    "date_order": ("dmy", "mdy"),
 }
 CAPACITY = ("pax_per_day", "screen_rate")
+SECTIONS = ("prepare",)
 TERM_LISTS = ("add_fixed", "add_random", "add_numeric", "drop")
 
 Kind = Literal["random", "fixed", "numeric"]
@@ -43,7 +47,44 @@ STANDARD: dict[str, Kind] = {
 
 
 @dataclass(frozen=True)
-class Settings:
+class Checked:
+    """What every command's settings share: layers, choices and switches."""
+
+    # Alternatives: giving one in a later layer replaces them all.
+    EITHER: ClassVar[tuple[str, ...]] = ()
+
+    def __post_init__(self) -> None:
+        for field in fields(self):
+            value = getattr(self, field.name)
+            if field.name in CHOICES and value is not None:
+                self._set(field.name, _choice(field.name, value, CHOICES[field.name]))
+            elif field.type is bool:
+                if value not in (True, False):
+                    raise SettingsError(f"{field.name} must be true or false, not {value!r}.")
+                self._set(field.name, bool(value))
+
+    def _set(self, name: str, value: Any) -> None:
+        object.__setattr__(self, name, value)
+
+    @classmethod
+    def names(cls) -> list[str]:
+        return [field.name for field in fields(cls)]
+
+    @classmethod
+    def of(cls, *layers: Mapping[str, Any]) -> Self:
+        """Merge layers of settings, each overriding the ones before it."""
+        merged: dict[str, Any] = {}
+        for layer in layers:
+            _refuse_unknown(layer, cls.names())
+            given = {name: value for name, value in layer.items() if not _unset(value)}
+            if given.keys() & cls.EITHER:
+                merged = {name: value for name, value in merged.items() if name not in cls.EITHER}
+            merged |= given
+        return cls(**merged)
+
+
+@dataclass(frozen=True)
+class Settings(Checked):
     """How to build a profile. docs/reference.md describes each field."""
 
     pax_per_day: float | None = None
@@ -61,16 +102,14 @@ class Settings:
     add_numeric: Sequence[str] = ()
     drop: Sequence[str] = ()
 
+    EITHER = CAPACITY
+
     def __post_init__(self) -> None:
+        super().__post_init__()
         for name in (*CAPACITY, "years"):
-            object.__setattr__(self, name, _positive(name, getattr(self, name)))
-        for name, allowed in CHOICES.items():
-            object.__setattr__(self, name, _choice(name, getattr(self, name), allowed))
+            self._set(name, positive(name, getattr(self, name)))
         for name in TERM_LISTS:
-            object.__setattr__(self, name, _names(name, getattr(self, name)))
-        if self.legacy not in (True, False):
-            raise SettingsError(f"legacy must be true or false, not {self.legacy!r}.")
-        object.__setattr__(self, "legacy", bool(self.legacy))
+            self._set(name, column_names(name, getattr(self, name)))
         if not isinstance(self.port, str | None):
             raise SettingsError(f'port must be a code such as "SYD", not {self.port!r}.')
         if self.screen_rate is not None and self.screen_rate > 1:
@@ -85,18 +124,6 @@ class Settings:
             )
         if not self.characteristics:
             raise SettingsError("Every characteristic is dropped. Keep or add at least one.")
-
-    @classmethod
-    def of(cls, *layers: Mapping[str, Any]) -> "Settings":
-        """Merge layers of settings, each overriding the ones before it."""
-        merged: dict[str, Any] = {}
-        for layer in layers:
-            _refuse_unknown(layer)
-            given = {name: value for name, value in layer.items() if value not in (None, ())}
-            if given.keys() & CAPACITY:  # either form of capacity replaces the other
-                merged = {name: value for name, value in merged.items() if name not in CAPACITY}
-            merged |= given
-        return cls(**merged)
 
     @property
     def mode(self) -> str:
@@ -151,24 +178,40 @@ class Settings:
         return tuple(Characteristic(*pair) for pair in kinds.items() if pair[0] not in self.drop)
 
 
-def read_settings_file(path: Path) -> dict[str, Any]:
-    """The settings in an rprof.toml, or none if there is no such file."""
+def read_settings_file(
+    path: Path, kind: type[Checked] = Settings, section: str | None = None
+) -> dict[str, Any]:
+    """One command's settings from an rprof.toml, if there is one.
+
+    The top level holds `generate`'s, and other commands take from it those that they share.
+    Each of them also has a section of its own.
+    """
     if not path.exists():
         return {}
     try:
         values = tomllib.loads(path.read_text(encoding="utf-8-sig"))
         if (version := values.pop("format_version", FORMAT_VERSION)) != FORMAT_VERSION:
             raise SettingsError(f"format_version {version!r} needs a later release of rprof.")
+        sections = {
+            name: values.pop(name) for name in SECTIONS if isinstance(values.get(name), dict)
+        }
         Settings.of({"years": 1}, values)  # the years may yet come from an option
+        own = sections.get(section or "", {})
+        _refuse_unknown(own, kind.names())
     except UnicodeDecodeError:
         raise SettingsError(f"{path}: not UTF-8 text. Save it again as UTF-8.") from None
     except (OSError, tomllib.TOMLDecodeError, SettingsError) as error:
         raise SettingsError(f"{path}: {error}") from None
-    return values
+    shared = set(kind.names()) - set(kind.EITHER if own.keys() & kind.EITHER else ())
+    return {name: value for name, value in values.items() if name in shared} | dict(own)
 
 
-def _refuse_unknown(layer: Mapping[str, Any]) -> None:
-    known = [field.name for field in fields(Settings)]
+def _unset(value: Any) -> bool:
+    """How an option that was left out arrives."""
+    return value is None or (isinstance(value, tuple) and not value)
+
+
+def _refuse_unknown(layer: Mapping[str, Any], known: list[str]) -> None:
     for name in layer:
         if name not in known:
             nearest = get_close_matches(name.lower(), known, n=1)
@@ -176,7 +219,7 @@ def _refuse_unknown(layer: Mapping[str, Any]) -> None:
             raise SettingsError(f"Unknown setting {name!r}. {hint}")
 
 
-def _positive(name: str, value: Any) -> float | None:
+def positive(name: str, value: Any) -> float | None:
     if value is None:
         return None
     if isinstance(value, bool) or not hasattr(value, "__float__") or not 0 < value < 1e12:
@@ -191,10 +234,10 @@ def _choice(name: str, value: Any, allowed: Sequence[str]) -> str:
     return spelled
 
 
-def _names(setting: str, value: Any) -> tuple[str, ...]:
+def column_names(setting: str, value: Any) -> tuple[str, ...]:
     names = (value,) if isinstance(value, str) else value
     if not isinstance(names, Sequence) or not all(
         isinstance(name, str) and header_key(name) for name in names
     ):
-        raise SettingsError(f"{setting} must be a list of column names, not {value!r}.")
+        raise SettingsError(f"{setting} must be a list of names, not {value!r}.")
     return tuple(header_key(name) if header_key(name) in STANDARD else name for name in names)

@@ -5,7 +5,17 @@ import json
 
 from helpers import ROOT, rscript
 
-LAYERS = ["cli", "workflows", "evaluation", "profiling", "models", "tables", "rbridge"]
+LAYERS = [
+    "cli",
+    "workflows",
+    "evaluation",
+    "planning",
+    "extracts",
+    "profiling",
+    "models",
+    "tables",
+    "rbridge",
+]
 SOLE_IMPORTERS = {"rpy2": "rbridge", "matplotlib": "figures"}
 
 

@@ -11,6 +11,7 @@ from rprof import __version__
 from rprof.cli.doctor import doctor
 from rprof.cli.generate import generate
 from rprof.cli.parity import parity
+from rprof.cli.prepare import prepare
 from rprof.cli.simulate import demo, simulate
 from rprof.errors import RprofError
 
@@ -41,7 +42,7 @@ def cli(ctx: click.Context, folder: str | None) -> None:
         ctx.default_map = {name: {"folder": folder} for name in cli.commands}
 
 
-for command in (generate, parity, simulate, demo, doctor):
+for command in (prepare, generate, parity, simulate, demo, doctor):
     cli.add_command(command)
 
 

@@ -4,8 +4,9 @@ from typing import Any
 import click
 
 from rprof.cli.options import FILE, folder_option, progress_printer, quiet_option, settings_options
-from rprof.settings import Settings, read_settings_file
+from rprof.settings import Settings
 from rprof.workflows import folder as files
+from rprof.workflows.periods import folder_settings
 
 
 @click.command()
@@ -26,7 +27,7 @@ def generate(
       rprof generate --pax-per-day 2250 --years 3
       rprof generate --screen-rate 0.1 --add-fixed visa --drop gender
     """
-    settings = Settings.of(read_settings_file(folder / files.SETTINGS), options)
+    settings = folder_settings(folder, options, prepared=train_data is None)
     run_and_report(folder, settings, quiet, train_data, channel_volumes)
 
 

@@ -30,7 +30,7 @@ def folder_option(*, must_exist: bool = True, default: str = ".") -> Decorator:
     )
 
 
-def _choice(name: str, text: str) -> Decorator:
+def choice_option(name: str, text: str) -> Decorator:
     choices = CHOICES[name]
     flag, default = (word.replace("_", "-") for word in (name, choices[0]))
     return click.option(f"--{flag}", type=Spelled(choices), help=f"{text}  [default: {default}]")
@@ -50,16 +50,21 @@ SETTINGS: tuple[Decorator, ...] = (
         default=None,
         help="Round counts and rake as the stock R script does.",
     ),
-    _choice("metric", "What to rank cohorts by."),
-    _choice("model", "lme4's mixed model, or fixed effects only."),
+    choice_option("metric", "What to rank cohorts by."),
+    choice_option("model", "lme4's mixed model, or fixed effects only."),
     _columns("--add-fixed", "Add a characteristic with a few levels, such as visa class."),
     _columns("--add-random", "Add a characteristic with many levels, as a random effect."),
     _columns("--add-numeric", "Add a characteristic that is a number, with one slope."),
     _columns("--drop", "Leave out flt, origin, gender or age."),
-    _choice("found", "Which count of finds the metrics use."),
-    _choice("other_channel", "How to count the channel named Other."),
+    choice_option("found", "Which count of finds the metrics use."),
+    choice_option("other_channel", "How to count the channel named Other."),
     click.option("--port", help="The airport, if the channel volumes cover several."),
-    _choice("optimizer", "lme4 leaves the whole search to lme4, which is far slower."),
+    choice_option("optimizer", "lme4 leaves the whole search to lme4, which is far slower."),
+)
+date_order_option = click.option(
+    "--date-order",
+    type=Spelled(CHOICES["date_order"]),
+    help="How to read a date such as 01/02/2016, where nothing in the file shows.",
 )
 quiet_option = click.option("-q", "--quiet", is_flag=True, help="Show no progress.")
 

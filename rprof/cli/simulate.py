@@ -4,6 +4,7 @@ import click
 
 from rprof.cli.generate import run_and_report
 from rprof.cli.options import Decorator, folder_option, quiet_option
+from rprof.extracts.settings import EXTRACTS
 from rprof.settings import Settings
 from rprof.synthetic.sizes import SIZES, YEARS
 from rprof.workflows import folder as files
@@ -14,24 +15,31 @@ seed_option = click.option(
 overwrite_option = click.option("--overwrite", is_flag=True, help="Replace existing input files.")
 
 
-def size_option(default: str) -> Decorator:
-    sizes = click.Choice(list(SIZES), case_sensitive=False)
+def size_option(default: str, *more: str) -> Decorator:
+    sizes = click.Choice([*SIZES, *more], case_sensitive=False)
     return click.option("--size", type=sizes, default=default, show_default=True)
 
 
 @click.command()
 @folder_option(must_exist=False)
-@size_option("small")
+@size_option("small", "national")
 @seed_option
 @click.option("--visa", is_flag=True, help="Add a visa column, to try --add-fixed on.")
+@click.option(
+    "--raw", is_flag=True, help="Write raw extracts for several ports, to try prepare on."
+)
 @overwrite_option
-def simulate(folder: Path, size: str, seed: int, visa: bool, overwrite: bool) -> None:
+def simulate(folder: Path, size: str, seed: int, visa: bool, raw: bool, overwrite: bool) -> None:
     """Write three years of a simulated port, with its true rates.
 
     \b
       rprof simulate -C practice --size sydney --seed 7
+      rprof simulate -C practice --raw
     """
-    _write_port(folder, size, seed, visa=visa, overwrite=overwrite)
+    if raw or size == "national":
+        _write_extracts(folder, size, seed, visa=visa, overwrite=overwrite)
+    else:
+        _write_port(folder, size, seed, visa=visa, overwrite=overwrite)
 
 
 @click.command()
@@ -48,6 +56,19 @@ def demo(folder: Path, size: str, seed: int, overwrite: bool, quiet: bool) -> No
     _write_port(folder, size, seed, visa=False, overwrite=overwrite)
     run_and_report(folder, Settings(screen_rate=0.1, years=YEARS), quiet)
     click.echo("All of this is simulated. The codes stand for no real flight or country.")
+
+
+def _write_extracts(folder: Path, size: str, seed: int, *, visa: bool, overwrite: bool) -> None:
+    from rprof.synthetic.extracts import simulate_extracts
+    from rprof.workflows.simulate import write_extracts
+
+    extracts = simulate_extracts(size, seed=seed, visa=visa)
+    write_extracts(extracts, folder, overwrite=overwrite)
+    sizes = ", ".join(f"{len(getattr(extracts, name)):,} rows of {name}" for name in EXTRACTS)
+    sources = " ".join(f"--{name} {folder / files.RAW / name}.csv" for name in EXTRACTS)
+    click.echo(f"Simulated {sizes}.")
+    windows = "--train 2015-07:2018-06 --test 2018-07:2019-06"
+    click.echo(f"Next: rprof prepare -C {folder} {sources} --port SYD {windows}")
 
 
 def _write_port(folder: Path, size: str, seed: int, *, visa: bool, overwrite: bool) -> None:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from rprof.profiling.result import Generation
-from rprof.profiling.summary import wrapped
+from rprof.text import bullets, wrapped
 
 if TYPE_CHECKING:
     from rprof.evaluation.parity import Parity
@@ -40,8 +40,7 @@ def summarise(parity: "Parity") -> str:
                 "the two sides, so it is enough that each step agrees on R's own inputs."
             )
         )
-    if notes := [*parity.notes, *parity.rerun.notes]:
-        blocks.append("\n".join(["Notes", *(wrapped(note, "  - ") for note in notes)]))
+    blocks += bullets("Notes", [*parity.notes, *parity.rerun.notes])
     if parity.default_mode:
         blocks.append("\n".join(_default_mode(parity.rerun, parity.default_mode)))
     if (step := parity.first_divergence) is None:

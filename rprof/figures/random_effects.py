@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 
 from rprof.arrays import Floats
 from rprof.figures.labels import Labels
-from rprof.figures.style import A4, HIGHER, INK, LOWER, MUTED, RULE, house_style
+from rprof.figures.style import A4, FAINT, HIGHER, INK, LOWER, MUTED, RULE, house_style
 from rprof.names import label
 
 ROWS_PER_COLUMN = 70
@@ -72,7 +72,7 @@ def _draw_column(axes: Axes, part: pd.DataFrame, rows: int, limits: tuple[float,
     axes.plot(*_bars(y, *limits), color=RULE, linewidth=0.5)
     axes.axvline(0, color=INK, linewidth=0.6)
     unclear = (lower <= 0) & (upper >= 0)
-    for colour, shown in ((HIGHER, lower > 0), (LOWER, upper < 0), (MUTED, unclear)):
+    for colour, shown in ((HIGHER, lower > 0), (LOWER, upper < 0), (FAINT, unclear)):
         axes.plot(*_bars(y[shown], lower[shown], upper[shown]), color=colour, linewidth=1.1)
         axes.plot(estimate[shown], y[shown], "o", color=colour, markersize=3.4, markeredgewidth=0)
     labels = [x if len(x) <= LONGEST_LABEL else f"{x[: LONGEST_LABEL - 1]}…" for x in part["level"]]

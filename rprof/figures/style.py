@@ -9,6 +9,7 @@ import matplotlib
 
 INK = "#1f2933"
 MUTED = "#616e7c"
+FAINT = "#9aa5b1"
 RULE = "#e4e7eb"
 HIGHER = "#b3401d"
 LOWER = "#1f6092"

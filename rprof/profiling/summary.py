@@ -1,6 +1,5 @@
 """A run in words: Table 8.1 for each model, then who is screened and what that should catch."""
 
-import textwrap
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -9,12 +8,11 @@ import pandas as pd
 
 from rprof.models.fitted import FittedModel
 from rprof.names import label
+from rprof.text import GLUE, bullets, wrapped
 
 if TYPE_CHECKING:
     from rprof.profiling.result import Generation
 
-WIDTH = 88
-GLUE = "\u00a0"  # a space that a line does not break at
 STARS = ((0.001, "***"), (0.01, "**"), (0.05, "*"), (0.1, "."))
 MOST_COEFFICIENTS = 12
 
@@ -22,16 +20,9 @@ MOST_COEFFICIENTS = 12
 def summarise(result: "Generation") -> str:
     blocks = [_model_block(model) for model in result.models.values()]
     blocks.append(wrapped(_caveat(result)))
-    if result.notes:
-        blocks.append("\n".join(["Notes", *(wrapped(note, "  - ") for note in result.notes)]))
+    blocks += bullets("Notes", result.notes)
     blocks.append("\n".join(_decision(result)))
     return "\n\n".join(blocks)
-
-
-def wrapped(text: str, lead: str = "") -> str:
-    return textwrap.fill(
-        text, WIDTH, initial_indent=lead, subsequent_indent=" " * len(lead), break_on_hyphens=False
-    ).replace(GLUE, " ")
 
 
 def _model_block(model: FittedModel) -> str:

@@ -9,10 +9,11 @@ import pandas as pd
 from scipy.optimize import brentq
 from scipy.special import expit
 
-from rprof.arrays import Floats
+from rprof.arrays import Floats, Ints
 from rprof.errors import SettingsError
 from rprof.synthetic.sizes import SIZES, YEARS, PortSize
 
+CARRIERS = [*(f"Z{letter}" for letter in "ABCDEFGHIJKLMNOPQRSTUVWX"), "Z7", "3Z"]
 AGES = np.arange(1, 101)
 EFFECTIVENESS = 0.5  # the share of carriers that screening finds; near Sydney's in Table 3.8
 SCREENING_CHANNELS = {"X-Ray": 0.62, "Detector Dogs": 0.29, "Manual": 0.09}
@@ -35,53 +36,63 @@ def simulate(size: str = "small", *, seed: int = 1, visa: bool = False) -> Simul
 
     The codes are made up: citizenships come from ISO 3166's private range, XAA to XZZ.
     """
-    if size not in SIZES:
-        raise SettingsError(f"size must be one of {', '.join(SIZES)}, not {size!r}.")
+    target, rng = port_size(size), seeded(seed)
+    cohorts, rates = draw_population(target, visa, rng)
+    total = cohorts.pop("total").to_numpy()
+    counts, screened = pass_through_channels(total, rates, target.surveys, rng)
+    by_channel = rng.multinomial(screened.sum(), list(SCREENING_CHANNELS.values()))
+    volumes = [total.sum() - screened.sum(), *by_channel]
+    return SimulatedPort(
+        train_data=cohorts.assign(**counts),
+        channel_volumes=pd.DataFrame({"Channel": ["Exit", *SCREENING_CHANNELS], "Volume": volumes}),
+        truth=cohorts.assign(total=total, true_screened=screened).join(rates),
+    )
+
+
+def port_size(name: str) -> PortSize:
+    if name not in SIZES:
+        raise SettingsError(f"size must be one of {', '.join(SIZES)}, not {name!r}.")
+    return SIZES[name]
+
+
+def seeded(seed: int) -> np.random.Generator:
     if seed < 0:
         raise SettingsError(f"seed must be 0 or more, not {seed}.")
-    target, rng = SIZES[size], np.random.default_rng(seed)
+    return np.random.default_rng(seed)
+
+
+def draw_population(
+    target: PortSize, visa: bool, rng: np.random.Generator
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The cohorts with their totals, and their true rates."""
     cohorts = _draw_cohorts(target, rng)
     if visa:
         cohorts = _split_by_visa(cohorts, rng)
-    total = cohorts.pop("total").to_numpy()
-    approach_rate, p_screen = _draw_true_rates(cohorts, total, target, rng)
+    approach_rate, p_screen = _draw_true_rates(cohorts, cohorts["total"].to_numpy(), target, rng)
+    rates = {"true_p_screen": p_screen, "true_approach_rate": approach_rate}
+    return cohorts, pd.DataFrame(rates | {"true_hit_rate": approach_rate * EFFECTIVENESS})
 
-    screened = rng.binomial(total, p_screen)
+
+def pass_through_channels(
+    total: Ints, rates: pd.DataFrame, surveys: int, rng: np.random.Generator
+) -> tuple[dict[str, Ints], Ints]:
+    """The counts that the department would record, and the number truly screened."""
+    approach_rate = rates["true_approach_rate"].to_numpy()
+    screened = rng.binomial(total, rates["true_p_screen"].to_numpy())
     carriers = rng.binomial(screened, approach_rate)
     found = rng.binomial(carriers, EFFECTIVENESS)
     exited = total - screened
     exit_carriers = rng.binomial(exited, approach_rate)
 
     # The real survey over-samples the screening channels a little (Tables 3.7 and 3.8).
-    survey_rate = target.surveys / (exited.sum() + 1.1 * screened.sum())
+    survey_rate = surveys / (exited.sum() + 1.1 * screened.sum())
     lkgscrn = rng.binomial(carriers - found, 1.1 * survey_rate)
     svyscrn = lkgscrn + rng.binomial(screened - carriers + found, 1.1 * survey_rate)
     lkgexit = rng.binomial(exit_carriers, survey_rate)
     svyexit = lkgexit + rng.binomial(exited - exit_carriers, survey_rate)
-
-    by_channel = rng.multinomial(screened.sum(), list(SCREENING_CHANNELS.values()))
-    return SimulatedPort(
-        train_data=cohorts.assign(
-            total=total,
-            svyexit=svyexit,
-            svyscrn=svyscrn,
-            lkgexit=lkgexit,
-            lkgscrn=lkgscrn,
-            szrscrn=found,
-            svy=svyexit + svyscrn,
-            svylkg=lkgexit + lkgscrn,
-        ),
-        channel_volumes=pd.DataFrame(
-            {"Channel": ["Exit", *SCREENING_CHANNELS], "Volume": [exited.sum(), *by_channel]}
-        ),
-        truth=cohorts.assign(
-            total=total,
-            true_screened=screened,
-            true_p_screen=p_screen,
-            true_approach_rate=approach_rate,
-            true_hit_rate=approach_rate * EFFECTIVENESS,
-        ),
-    )
+    counts = {"total": total, "svyexit": svyexit, "svyscrn": svyscrn, "lkgexit": lkgexit}
+    counts |= {"lkgscrn": lkgscrn, "szrscrn": found}
+    return counts | {"svy": svyexit + svyscrn, "svylkg": lkgexit + lkgscrn}, screened
 
 
 def _draw_cohorts(target: PortSize, rng: np.random.Generator) -> pd.DataFrame:
@@ -96,7 +107,7 @@ def _draw_cohorts(target: PortSize, rng: np.random.Generator) -> pd.DataFrame:
     flt, origin, column, total = np.concatenate(blocks, axis=1)
 
     pairs = ["".join(pair) for pair in product(ascii_uppercase, repeat=2)]
-    flights = [f"Z{ascii_uppercase[i % 26]}{101 + i // 26}" for i in range(target.flights)]
+    flights = [f"{CARRIERS[i % 26]}{101 + i // 26}" for i in range(target.flights)]
     citizenships = [f"X{pair}" for pair in pairs[: target.citizenships]]
     return pd.DataFrame(
         {

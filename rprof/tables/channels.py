@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from rprof.arrays import Mask, Smalls
 from rprof.errors import InputError, listed
 from rprof.names import ALIASES, header_key
 from rprof.settings import Settings
@@ -15,9 +16,10 @@ from rprof.tables.raw import Layout, RawTable
 CHANNEL_LAYOUT = Layout(["Channel", "Volume"], ["port"], ALIASES)
 SCREENING = ("X-Ray", "Detector Dogs", "Manual")
 CHANNELS = (*SCREENING, "Exit", "Other")
-SPELLINGS = {header_key(channel): channel for channel in CHANNELS} | dict.fromkeys(
-    ("ddu", "detectordog"), "Detector Dogs"
-)
+EXIT, OTHER = CHANNELS.index("Exit"), CHANNELS.index("Other")
+SCREENED_ONLY = 8  # added to a channel's number where the survey marks it with an O
+SPELLINGS = {header_key(name): i for i, name in enumerate(CHANNELS)} | {"ddu": 1, "detectordog": 1}
+SPELLINGS |= {f"{key}o": i + SCREENED_ONLY for key, i in SPELLINGS.items()}
 
 
 @dataclass(frozen=True)
@@ -32,25 +34,24 @@ class ChannelVolumes:
         return self.screened / (self.screened + self.exited)
 
 
-def read_channels(checker: Checker, name: str) -> pd.Categorical:
-    """Each row's channel, under the report's name for it."""
-    channels = checker.codes(name, lambda _, text: SPELLINGS.get(header_key(text), text.upper()))
-    unknown = ~(channels.isin(CHANNELS) | channels.isna())
-    checker.flag(unknown, f"unknown channel. Use {', '.join(CHANNELS)}", name)
-    return channels
+def read_channels(checker: Checker) -> tuple[Smalls, Mask]:
+    """Each row's position in CHANNELS, or -1, and whether it is marked as screened only."""
+    cause = f"is an unknown channel. Use {', '.join(CHANNELS)}"
+    numbers = checker.parsed("Channel", lambda text: SPELLINGS.get(header_key(text)), cause)
+    only = numbers >= SCREENED_ONLY
+    return np.where(only, numbers - SCREENED_ONLY, numbers), only
 
 
 def check_channel_volumes(table: RawTable, settings: Settings) -> ChannelVolumes:
     checker = Checker(table)
     ports = checker.codes("port") if "port" in table.cells else None
-    channels, volume = read_channels(checker, "Channel"), checker.counts("Volume")
+    channels, volume = read_channels(checker)[0], checker.counts("Volume")
     checker.raise_problems()
     if ports is not None:
         volume = np.where(ports == _chosen_port(ports, settings, table.source), volume, 0)
 
-    screened, exited, other = (
-        float(volume[channels.isin(names)].sum()) for names in (SCREENING, ["Exit"], ["Other"])
-    )
+    *screening, exited, other = np.bincount(channels, volume, len(CHANNELS)).tolist()
+    screened = sum(screening)
     treatment = {"ignore": "left out of the ratio", "screened": "screened", "exit": "unscreened"}
     note = f"The Other channel's {other:,.0f} passengers are {treatment[settings.other_channel]}."
     screened += other * (settings.other_channel == "screened")

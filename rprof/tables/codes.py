@@ -21,6 +21,12 @@ def canonical(characteristic: str, text: str) -> str:
     return code
 
 
+def with_carrier(carrier: str, number: str) -> str:
+    """QF and 008 make QF8. A code that already has its carrier is left as it is."""
+    bare = re.fullmatch(r"0*([0-9]+[A-Z]?(?: \(.*\))?)", number)
+    return carrier + bare[1] if bare else number
+
+
 def guarded(text: str) -> str:
     """Excel runs a cell that starts like a formula, unless an apostrophe comes first."""
     return f"'{text}" if FORMULA.match(text) else text

@@ -12,6 +12,7 @@ from rprof.errors import InputError, listed
 from rprof.names import ALIASES, COUNTS, SUMS
 from rprof.settings import Characteristic
 from rprof.tables.checks import Checker
+from rprof.tables.codes import with_carrier
 from rprof.tables.grouping import combinations
 from rprof.tables.raw import Layout, RawTable
 
@@ -66,16 +67,32 @@ def check_cohorts(table: RawTable, characteristics: Sequence[Characteristic]) ->
 def read_characteristics(
     checker: Checker, characteristics: Sequence[Characteristic]
 ) -> dict[str, Any]:
-    """Each characteristic as a Categorical or as floats. Codes come first, to spot totals rows."""
+    """Each characteristic as a Categorical or as floats."""
     columns: dict[str, Any] = {}
-    for c in sorted(characteristics, key=lambda c: c.kind == "numeric"):
+    for c in characteristics:
         if c.kind != "numeric":
-            columns[c.name] = checker.codes(c.name)
+            columns[c.name] = read_flights(checker) if c.name == "flt" else checker.codes(c.name)
         elif c.name == "age":
             columns[c.name] = checker.numbers(c.name, 0, OLDEST)
         else:
             columns[c.name] = checker.numbers(c.name, -1e12, 1e12)
-    return {c.name: columns[c.name] for c in characteristics}
+    return columns
+
+
+def read_flights(checker: Checker) -> pd.Categorical:
+    """Flight codes, joined to the carrier where that has a column of its own."""
+    numbers = checker.codes("flt")
+    if "carrier" not in checker.table.cells:
+        return numbers
+    carriers = checker.codes("carrier", blank_ok=True)
+    pairs, examples = cohort_numbers({"carrier": carriers, "flt": numbers}, len(numbers))
+    flights = pd.Categorical(
+        [
+            None if pd.isna(number) else with_carrier("" if pd.isna(carrier) else carrier, number)
+            for carrier, number in zip(carriers[examples], numbers[examples], strict=True)
+        ]
+    )
+    return pd.Categorical.from_codes(flights.codes[pairs], dtype=flights.dtype)
 
 
 def cohort_numbers(keys: dict[str, Any], rows: int) -> tuple[Ints, Ints]:

@@ -14,12 +14,11 @@ from charset_normalizer import from_bytes
 
 from rprof.errors import InputError
 from rprof.tables import limits
-from rprof.tables.raw import Cells, Layout, RawTable
+from rprof.tables.raw import HEADER_WITHIN, Cells, Layout, RawTable
 
 ENCODINGS = ["utf_16", "utf_8", "cp1252"]  # UTF-16 counts only with its byte-order mark
 DELIMITERS = ",;\t|"
 HEAD_BYTES = 1 << 16
-HEADER_WITHIN = 50  # rows
 
 
 class Heading(NamedTuple):
@@ -32,60 +31,77 @@ def read_delimited(path: Path, layout: Layout, source: str) -> RawTable:
     head, encoding = _decoded(_head(path), source)
     heading = _find_heading(head, layout, source)
     positions = layout.locate(heading.names, source)
-    skipped: list[int] = []
-    malformed: list[tuple[int, str]] = []
-
-    def on_uneven_row(row: Any) -> str:
-        skipped.append(row.number)
-        if row.text.strip(DELIMITERS + ' "\x1a'):
-            fields = f"{row.actual_columns} fields, not {row.expected_columns}"
-            malformed.append((row.number, f"{fields}: {row.text[:80]!r}"))
-        return "skip" if len(skipped) <= limits.MAX_UNEVEN_ROWS else "error"
-
+    _require_within_limits(path, len(heading.names), source)
     # Latin-1 passes any bytes through, so that only the distinct values need decoding.
     wide = encoding == "utf_16"
-    wanted = [str(position) for position in positions.values()]
-    with pa.input_stream(path) as stream:
-        reader = pyarrow.csv.open_csv(
-            stream,
-            pyarrow.csv.ReadOptions(
-                column_names=[str(i) for i in range(len(heading.names))],
-                skip_rows=heading.row,
-                encoding=encoding if wide else "latin-1",
-                block_size=limits.MAX_LINE_BYTES,
-                use_threads=False,  # uneven rows are numbered only without threads
-            ),
-            pyarrow.csv.ParseOptions(
-                delimiter=heading.delimiter,
-                newlines_in_values=True,
-                ignore_empty_lines=False,
-                invalid_row_handler=on_uneven_row,
-            ),
-            pyarrow.csv.ConvertOptions(
-                include_columns=wanted,
-                column_types=dict.fromkeys(wanted, pa.dictionary(pa.int32(), pa.string())),
-            ),
-        )
-        batches, rows = [], 0
-        for batch in reader:
-            batches.append(batch)
-            rows += len(batch)
-            limits.require_within(source, rows=rows, size=len(batches) * limits.MAX_LINE_BYTES)
+    uneven: list[Any] = []
 
-    table = pa.Table.from_batches(batches, reader.schema)
-    cells = {
-        name: _cells(table[str(position)], wide, source) for name, position in positions.items()
-    }
-    numbers = pd.RangeIndex(heading.row + 1, heading.row + 1 + rows + len(skipped))
+    def parse(*, threads: bool) -> Any:
+        def on_uneven_row(row: Any) -> str:
+            uneven.append(row)
+            return "error" if threads or len(uneven) > limits.MAX_UNEVEN_ROWS else "skip"
+
+        wanted = [str(position) for position in positions.values()]
+        with pa.input_stream(path) as stream:
+            return pyarrow.csv.read_csv(
+                stream,
+                pyarrow.csv.ReadOptions(
+                    column_names=[str(i) for i in range(len(heading.names))],
+                    skip_rows=heading.row,
+                    encoding=encoding if wide else "latin-1",
+                    block_size=limits.MAX_LINE_BYTES,
+                    use_threads=threads,
+                ),
+                pyarrow.csv.ParseOptions(
+                    delimiter=heading.delimiter,
+                    newlines_in_values=True,
+                    ignore_empty_lines=False,
+                    invalid_row_handler=on_uneven_row,
+                ),
+                pyarrow.csv.ConvertOptions(
+                    include_columns=wanted,
+                    column_types=dict.fromkeys(wanted, pa.dictionary(pa.int32(), pa.string())),
+                ),
+            )
+
+    try:
+        table = parse(threads=True)
+    except pa.ArrowInvalid as error:
+        if not uneven:
+            raise InputError(
+                f"{source}: a quote is never closed, or a line is past the limit of "
+                f"{limits.MAX_LINE_BYTES >> 20} MB ({error})."
+            ) from None
+        uneven = []
+        table = parse(threads=False)  # only a single thread can number the uneven rows
+
+    numbers = pd.RangeIndex(heading.row + 1, heading.row + 1 + len(table) + len(uneven))
     return RawTable.of(
         source,
         heading.names,
         positions,
-        cells,
-        numbers.difference(skipped) if skipped else numbers,
-        malformed=tuple(malformed),
+        {name: _cells(table[str(position)], wide, source) for name, position in positions.items()},
+        numbers.delete([row.number - numbers.start for row in uneven]) if uneven else numbers,
+        malformed=tuple(
+            (
+                row.number,
+                f"{row.actual_columns} fields, not {row.expected_columns}: {row.text[:80]!r}",
+            )
+            for row in uneven
+            if row.text.strip(DELIMITERS + ' "\x1a')
+        ),
         decimal_point=heading.delimiter == ",",
     )
+
+
+def _require_within_limits(path: Path, columns: int, source: str) -> None:
+    """Measure the unpacked file a block at a time, before any of it is held in memory."""
+    size = lines = 0
+    with pa.input_stream(path) as stream:
+        while block := stream.read(limits.MAX_LINE_BYTES):
+            size += len(block)
+            lines += int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
+            limits.require_within(source, rows=lines, size=size, cells=lines * columns)
 
 
 def _head(path: Path) -> bytes:
@@ -113,26 +129,24 @@ def _find_heading(head: str, layout: Layout, source: str) -> Heading:
         raise InputError(f"{source}: the file is empty.")
     lines = list(islice(io.StringIO(head, newline=None), HEADER_WITHIN + 1))
     readings = [[next(csv.reader([line], delimiter=d), []) for line in lines] for d in DELIMITERS]
-    _, _, position, choice = max(
-        (layout.likeness(cells), len(cells) > 1, -position, -choice)
-        for choice, rows in enumerate(readings)
-        for position, cells in enumerate(rows[:HEADER_WITHIN])
-    )
-    names, *below = readings[-choice][-position:]
+    found = [layout.find_header(rows[:HEADER_WITHIN]) for rows in readings]
+    choice = max(range(len(found)), key=lambda i: found[i][0])
+    position = found[choice][1]
+    names, *below = readings[choice][position:]
     first = next((cells for cells in below if any(cells)), names)
     if len(first) == len(names) + 1:
         if not first[-1].strip():  # a delimiter ends each row
             names = [*names, ""]
-        elif lines[1 - position].startswith('"1"'):  # R's write.table gives row names no heading
+        elif lines[position + 1].startswith('"1"'):  # R's write.table leaves row names unheaded
             names = ["", *names]
-    return Heading(DELIMITERS[-choice], 1 - position, names)
+    return Heading(DELIMITERS[choice], position + 1, names)
 
 
 def _cells(column: Any, decoded: bool, source: str) -> Cells:
     column = column.combine_chunks()
     values = pd.Series(column.dictionary, dtype="str")
-    if not decoded and (raw := ~values.str.isascii()).any():
+    if not decoded and (raw := values.str.contains(r"[^\x00-\x7f]")).any():
         pieces = [value.encode("latin-1") for value in values[raw]]
         encoding = _decoded(b"\n".join(pieces), source)[1]
         values[raw] = [piece.decode(encoding) for piece in pieces]
-    return Cells(column.indices.to_numpy().astype(np.min_scalar_type(len(values))), values)
+    return Cells.compact(column.indices.to_numpy(), values)

@@ -14,6 +14,13 @@ def parse_numbers(values: pd.Series, *, whole: bool, decimal_point: bool) -> tup
     ambiguous = np.zeros(len(values), dtype=bool)
     if values.dtype.kind in "iuf":
         return values.to_numpy(dtype=float, na_value=np.nan), ambiguous
+    if values.dtype == object and (typed := values.map(type).isin([int, float])).any():
+        # A sheet can mix true numbers with numbers stored as text.
+        numbers = values.where(typed).to_numpy(dtype=float, copy=True)
+        numbers[~typed], ambiguous[~typed] = parse_numbers(
+            values[~typed], whole=whole, decimal_point=decimal_point
+        )
+        return numbers, ambiguous
     text = as_text(values).str.replace("\u2212", "-")
     by_point = _read(text, decimal=".", thousands=",")
     if not text.str.contains("," if decimal_point else "[.,]").any():

@@ -12,12 +12,27 @@ from numpy.typing import NDArray
 from rprof.errors import InputError, listed
 from rprof.names import header_key
 
+HEADER_WITHIN = 50  # rows from the top
+
 
 class Cells(NamedTuple):
     """A column as its distinct values and an index into them, so each value is parsed once."""
 
     codes: NDArray[Any]
     values: pd.Series
+
+    @classmethod
+    def of(cls, column: Any) -> "Cells":
+        codes, values = pd.factorize(column, use_na_sentinel=False)
+        return cls.compact(codes, pd.Series(np.asarray(values)))
+
+    @classmethod
+    def compact(cls, codes: NDArray[Any], values: pd.Series) -> "Cells":
+        return cls(codes.astype(np.min_scalar_type(len(values))), values)
+
+    def keeping(self, rows: NDArray[np.bool_]) -> "Cells":
+        codes, kept = pd.factorize(self.codes[rows])
+        return self.compact(codes, self.values.iloc[kept].reset_index(drop=True))
 
     def shown(self, row: int) -> Any:
         return self.values.iloc[self.codes[row]]
@@ -32,10 +47,18 @@ class Layout:
     aliases: Mapping[str, Sequence[str]] = field(default_factory=dict)
     # The user's own name for a column, which is tried before any other.
     mapped: Mapping[str, str] = field(default_factory=dict)
+    # Whether to read every other column too, under its position.
+    others: bool = False
 
     def spellings(self, name: str) -> list[str]:
         usual = [s for s in (name, *self.aliases.get(name, ())) if s not in self.mapped.values()]
         return [self.mapped[name], *usual] if name in self.mapped else usual
+
+    def find_header(self, rows: Sequence[Sequence[str]]) -> tuple[int, int]:
+        """Of a table's first rows, the one that names the most columns: a score, and which."""
+        scores = [(self.likeness(cells), sum(map(bool, cells)) > 1) for cells in rows]
+        best = scores.index(max(scores))
+        return 2 * scores[best][0] + scores[best][1], best
 
     def likeness(self, header: Sequence[str]) -> int:
         """How many of the columns a row of cells names."""
@@ -67,7 +90,14 @@ class Layout:
                 f"{source}: no column named {listed(wanted, 12)}. "
                 f"Its columns are {listed((repr(cell[:40]) for cell in header), 15)}."
             )
+        if self.others:
+            rest = set(range(len(header))) - set(positions.values())
+            positions |= {other_column(i): i for i in sorted(rest)}
         return positions
+
+
+def other_column(position: int) -> str:
+    return f"#{position}"
 
 
 def _with_suggestion(name: str, spare: list[str]) -> str:
@@ -82,6 +112,7 @@ class RawTable:
     row_labels: pd.Index  # as a spreadsheet numbers them, or a DataFrame's index
     headers: dict[str, str]  # the table's own name for each column
     unused: tuple[str, ...]
+    positions: dict[str, int]
     # Rows with the wrong number of fields: the row number, and what is wrong.
     malformed: tuple[tuple[int, str], ...] = ()
     # False where the file's form allows a decimal comma.
@@ -102,30 +133,38 @@ class RawTable:
     ) -> "RawTable":
         """Assemble a table, without its blank rows or any repeats of its header."""
         headers = {name: header[position].strip() for name, position in positions.items()}
-        blank, repeat = np.ones((2, len(row_labels)), dtype=bool)
-        for name, (index, values) in cells.items():
-            text = values.isna() if values.dtype.kind in "biuf" else as_text(values)
-            if blank.any():
-                blank &= (text if text.dtype == bool else text == "").to_numpy()[index]
-            if repeat.any():
-                repeat &= (text == headers[name]).to_numpy()[index]
-        if not (kept := ~(blank | repeat)).all():
-            cells = {name: Cells(index[kept], values) for name, (index, values) in cells.items()}
-            row_labels = row_labels[kept]
+        text = {name: words_in(column.values) for name, column in cells.items()}
+        for filler in (dict.fromkeys(cells, ""), headers):
+            matches = {name: (text[name] == filler[name]).to_numpy() for name in cells}
+            if all(match.any() for match in matches.values()):
+                kept = ~np.logical_and.reduce([matches[n][c.codes] for n, c in cells.items()])
+                cells = {name: column.keeping(kept) for name, column in cells.items()}
+                text = {name: words_in(column.values) for name, column in cells.items()}
+                row_labels = row_labels[kept]
         spare = (cell.strip() for i, cell in enumerate(header) if i not in positions.values())
-        return cls(source, cells, row_labels, headers, tuple(filter(None, spare)), **details)
+        return cls(
+            source, cells, row_labels, headers, tuple(filter(None, spare)), positions, **details
+        )
 
     @classmethod
-    def from_frame(cls, frame: pd.DataFrame, layout: Layout, source: str) -> "RawTable":
+    def from_frame(
+        cls, frame: pd.DataFrame, layout: Layout, source: str, row_labels: pd.Index | None = None
+    ) -> "RawTable":
+        """`row_labels` is given for a table from a file, whose text may hold decimal commas."""
         if not isinstance(frame, pd.DataFrame):
             raise InputError(f"{source} must be a pandas DataFrame, not {type(frame).__name__}.")
         header = [str(name) for name in frame.columns]
         positions = layout.locate(header, source)
-        cells = {}
-        for name, position in positions.items():
-            index, values = pd.factorize(frame.iloc[:, position], use_na_sentinel=False)
-            cells[name] = Cells(index, pd.Series(np.asarray(values)))
-        return cls.of(source, header, positions, cells, frame.index)
+        cells = {name: Cells.of(frame.iloc[:, position]) for name, position in positions.items()}
+        labels = frame.index if row_labels is None else row_labels
+        return cls.of(source, header, positions, cells, labels, decimal_point=row_labels is None)
+
+
+def words_in(values: pd.Series) -> pd.Series:
+    """Enough of `as_text` to spot blanks and words, without spelling out a million numbers."""
+    if values.dtype.kind in "biuf":
+        return pd.Series(np.where(values.isna(), "", "0"), dtype="str")
+    return as_text(values)
 
 
 def as_text(values: pd.Series) -> pd.Series:

@@ -1,14 +1,19 @@
 """The one reader that every command uses."""
 
+import csv
 from pathlib import Path
 
 import pandas as pd
 import pyarrow as pa
 
-from rprof.errors import InputError
+from rprof.errors import InputError, listed
 from rprof.tables import limits
 from rprof.tables.delimited import read_delimited
 from rprof.tables.raw import Layout, RawTable
+from rprof.tables.typed_files import read_parquet, read_workbook
+
+READERS = {".xlsx": read_workbook, ".xlsm": read_workbook, ".parquet": read_parquet}
+OTHER_FORMS = (".xlsx", ".parquet", ".csv.gz", ".tsv", ".txt")
 
 
 def load(table: Path | pd.DataFrame, layout: Layout, name: str) -> RawTable:
@@ -18,12 +23,24 @@ def load(table: Path | pd.DataFrame, layout: Layout, name: str) -> RawTable:
     return RawTable.from_frame(table, layout, name)
 
 
+def find_input(path: Path) -> Path:
+    """`path`, or failing that the same table saved in one other form."""
+    others = [other for suffix in OTHER_FORMS if (other := path.with_suffix(suffix)).is_file()]
+    if path.exists() or not others:
+        return path
+    if len(others) > 1:
+        raise InputError(f"{listed(others)} could each stand for {path.name}. Keep one.")
+    return others[0]
+
+
 def read_table(path: Path, layout: Layout) -> RawTable:
     source = str(path)
     if not path.is_file():
         raise InputError(f"{source}: no such file.")
     limits.require_within(source, size=path.stat().st_size)
     try:
-        return read_delimited(path, layout, source)
-    except (OSError, UnicodeError, pa.ArrowInvalid) as error:
+        return READERS.get(path.suffix.lower(), read_delimited)(path, layout, source)
+    except (OSError, UnicodeError, csv.Error, pa.ArrowException) as error:
         raise InputError(f"{source}: cannot be read ({str(error)[:200]}).") from None
+    finally:
+        pa.default_memory_pool().release_unused()

@@ -15,11 +15,11 @@ def write_csv(frame: pd.DataFrame, path: Path) -> None:
         if values.dtype.kind in "iuf":
             columns.append(pl.from_pandas(values).alias(name))
             continue
-        codes, distinct = pd.factorize(values)
-        levels = [guarded(str(level)) or None for level in distinct]
+        distinct = pd.Categorical(values)
+        levels = [guarded(str(level)) or None for level in distinct.categories]
         plain &= all(level.isascii() for level in levels if level)
         # A missing value's code is -1, which picks the None at the end.
-        columns.append(pl.Series(name, [*levels, None], pl.Categorical).gather(codes))
+        columns.append(pl.Series(name, [*levels, None], pl.Categorical).gather(distinct.codes))
     with path.open("wb") as file:
         # Without the mark, Excel reads anything but ASCII as Windows text.
         pl.DataFrame(columns).write_csv(file, include_bom=not plain)

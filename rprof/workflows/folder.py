@@ -3,11 +3,21 @@
 from pathlib import Path
 
 SETTINGS = Path("rprof.toml")
+RAW = Path("raw_data")
 
 TRAIN_DATA = Path("input_data/train_data.csv")
 CHANNEL_VOLUMES = Path("input_data/MAPS_totals.csv")
+TEST_DATA = Path("input_data/test_data.csv")
+VOLUMES = Path("input_data/vol_data.csv")
+SCHEDULE = Path("input_data/sad_all.csv")
+TRAIN_SURVEY = Path("input_data/train_survey.csv")
+TEST_SURVEY = Path("input_data/test_survey.csv")
+MONTHLY_DATA = Path("input_data/monthly_data.csv")
+MONTHLY_CHANNELS = Path("input_data/monthly_channels.csv")
+PERIODS = Path("input_data/periods.json")
 TRUTH = Path("input_data/simulated_truth.csv")
 
+OUTPUTS = Path("output_data")
 FULL_TRAIN_DATA = Path("output_data/full_train_data.csv")
 PROFILES = Path("output_data/profiles.csv")
 FIXED_EFFECTS = Path("output_data/fixed_effects.csv")
@@ -19,4 +29,5 @@ PROFILE = Path("models/profile.json")
 R_MODEL = Path("models/glm_approach_rate.Rdata")
 
 SCREENING_PLOT = Path("plots/randomeffects_screeningmod.pdf")
+SURVEY_BIAS_PLOT = Path("plots/survey_bias.pdf")
 FINAL_PLOT = Path("plots/randomeffects_apprmod.pdf")

@@ -11,6 +11,7 @@ from rprof.profiling.result import Generation
 from rprof.rbridge import session
 from rprof.settings import Settings
 from rprof.tables.inputs import load_inputs
+from rprof.tables.reading import find_input
 from rprof.tables.writing import write_csv
 from rprof.workflows import folder as files
 from rprof.workflows.effect_plots import EffectPlots
@@ -26,8 +27,8 @@ def generate_folder(
     channel_volumes: Path | None = None,
 ) -> Generation:
     paths = (
-        train_data or folder / files.TRAIN_DATA,
-        channel_volumes or folder / files.CHANNEL_VOLUMES,
+        train_data or find_input(folder / files.TRAIN_DATA),
+        channel_volumes or find_input(folder / files.CHANNEL_VOLUMES),
     )
     stopwatch = Stopwatch(progress)
     stopwatch("Steps 1 and 2: reading the inputs")

@@ -3,7 +3,11 @@
 import filecmp
 from pathlib import Path
 
+import pandas as pd
+
 from rprof.errors import OutputError
+from rprof.extracts.settings import EXTRACTS
+from rprof.synthetic.extracts import SimulatedExtracts
 from rprof.synthetic.port import SimulatedPort
 from rprof.tables.writing import write_csv
 from rprof.workflows import folder as files
@@ -16,6 +20,15 @@ def write_port(port: SimulatedPort, folder: Path, *, overwrite: bool) -> None:
         files.CHANNEL_VOLUMES: port.channel_volumes,
         files.TRUTH: port.truth,
     }
+    _write(tables, folder, overwrite)
+
+
+def write_extracts(extracts: SimulatedExtracts, folder: Path, *, overwrite: bool) -> None:
+    tables = {files.RAW / f"{name}.csv": getattr(extracts, name) for name in EXTRACTS}
+    _write(tables | {files.RAW / files.TRUTH.name: extracts.truth}, folder, overwrite)
+
+
+def _write(tables: dict[Path, pd.DataFrame], folder: Path, overwrite: bool) -> None:
     with staged(folder) as staging:
         for name, table in tables.items():
             write_csv(table, new := staging.path(name))

@@ -1,0 +1,1 @@
+"""From the raw extracts to the inputs of every other command."""

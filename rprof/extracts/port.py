@@ -1,0 +1,236 @@
+"""Join one port's passengers, finds and surveys into the tables that the other commands read."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rprof.arrays import Ints, Mask, Smalls
+from rprof.extracts.ledger import Extract, Fate
+from rprof.extracts.routes import ROUTE_COLUMNS, find_route_changes, separate_old_routes
+from rprof.extracts.scope import LOAD_ONLY, PortScope
+from rprof.extracts.settings import PrepareSettings
+from rprof.months import Window, month_name, year_and_month
+from rprof.names import COUNTS, SUMS
+from rprof.tables.channels import CHANNELS, EXIT, OTHER
+from rprof.tables.grouping import combinations
+from rprof.tables.schedules import schedule_table
+
+PEOPLE = ("volumes", "interceptions", "survey")
+SURVEY_COUNTS = ["svy", "svylkg", "svyscrn", "lkgscrn", "svyexit", "lkgexit"]
+
+
+@dataclass(frozen=True, repr=False)
+class PreparedPort:
+    """One port's input_data folder. A table is None where its window or extract was not given."""
+
+    port: str
+    periods: dict[str, Any]
+    train_data: pd.DataFrame
+    test_data: pd.DataFrame | None
+    channel_volumes: pd.DataFrame
+    vol_data: pd.DataFrame
+    schedule: pd.DataFrame | None
+    train_survey: pd.DataFrame
+    test_survey: pd.DataFrame | None
+    monthly_data: pd.DataFrame
+    monthly_channels: pd.DataFrame
+    route_changes: pd.DataFrame
+
+    def __repr__(self) -> str:
+        return f"<PreparedPort {self.port}: {len(self.train_data):,} training cohorts>"
+
+
+class CohortMonths:
+    """The port's counts, with a row for each cohort and month, sorted in that order."""
+
+    def __init__(self, frames: dict[str, pd.DataFrame], characteristics: list[str]) -> None:
+        keys = [*characteristics, "month"]
+        stacked = pd.concat([frames[name][keys] for name in PEOPLE], ignore_index=True)
+        numbers, examples = combinations(_codes(stacked), len(stacked))
+        self.keys = stacked.take(examples).reset_index(drop=True)
+        ends = np.cumsum([len(frames[name]) for name in PEOPLE])[:-1]
+        self.row_of = dict(zip(PEOPLE, np.split(numbers, ends), strict=True))
+        self.month = self.keys["month"].to_numpy()
+        first = np.zeros(len(examples), dtype=bool)
+        first[:1] = True
+        for codes in _codes(self.keys[characteristics]):
+            first[1:] |= codes[1:] != codes[:-1]
+        self.cohort_starts = np.flatnonzero(first)
+        self.counts: dict[str, Smalls] = {}
+
+    def add(self, name: str, rows: Ints, amounts: Any = 1) -> None:
+        self.counts[name] = np.zeros(len(self.month), np.int32)
+        np.add.at(self.counts[name], rows, np.asarray(amounts, np.int32))
+
+    def cohort_of(self, rows: Ints) -> Ints:
+        return np.searchsorted(self.cohort_starts, rows, side="right") - 1
+
+    def by_cohort(self, name: str, months: Mask) -> Ints:
+        return np.asarray(np.add.reduceat(self.counts[name] * months, self.cohort_starts))
+
+    def window_table(self, window: Window) -> pd.DataFrame:
+        months = window.holds(self.month)
+        counts = _with_sums(
+            {name: self.by_cohort(name, months).astype(np.int64) for name in COUNTS}
+        )
+        cohorts = self.keys.drop(columns="month").take(self.cohort_starts).reset_index(drop=True)
+        return _nonempty(pd.DataFrame({**cohorts, **counts}, copy=False))
+
+    def monthly_table(self, months: Mask) -> pd.DataFrame:
+        year, month = year_and_month(self.month)
+        columns = {"year": year, **self.keys, "month": month, **_with_sums(self.counts)}
+        order = ["year", "month", *(name for name in columns if name not in ("year", "month"))]
+        return _nonempty(pd.DataFrame(columns, copy=False)[order], months)
+
+
+def prepare_port(
+    extracts: dict[str, Extract], scope: PortScope, carried: list[str], settings: PrepareSettings
+) -> PreparedPort:
+    frames = {
+        name: extract.frame.drop(columns="port").take(scope.rows[name]).reset_index(drop=True)
+        for name, extract in extracts.items()
+    }
+    windows, changes = settings.windows, pd.DataFrame(columns=ROUTE_COLUMNS)
+    if "schedules" in frames:
+        first = min(scope.latest.first, *(window.first for window in windows.values()))
+        changes = find_route_changes(frames["schedules"], first)
+        for name in (*PEOPLE, "schedules") if settings.old_routes == "separate" else ():
+            frames[name] = separate_old_routes(frames[name], changes)
+
+    table = CohortMonths(frames, ["flt", "origin", "gender", "age", *carried])
+    table.add("total", table.row_of["volumes"], frames["volumes"]["passengers"])
+    _match(table, extracts, scope, frames["survey"], settings)
+    in_windows = np.logical_or.reduce([window.holds(table.month) for window in windows.values()])
+    if not in_windows.all():
+        extracts["volumes"].settle(
+            scope.rows["volumes"][~in_windows[table.row_of["volumes"]]], LOAD_ONLY
+        )
+
+    data = {name: table.window_table(window) for name, window in windows.items()}
+    surveys = {
+        name: _survey_table(
+            table.monthly_table(
+                window.holds(table.month) & (table.counts["svyscrn"] + table.counts["svyexit"] > 0)
+            )
+        )
+        for name, window in windows.items()
+    }
+    channels = frames["channels"]
+    return PreparedPort(
+        port=scope.port,
+        periods=_periods(scope, windows),
+        train_data=data["train"],
+        test_data=data.get("test"),
+        channel_volumes=_channel_table(channels[windows["train"].holds(channels["month"])], scope),
+        vol_data=_volume_table(table, scope, carried),
+        schedule=schedule_table(frames["schedules"], scope.port) if "schedules" in frames else None,
+        train_survey=surveys["train"],
+        test_survey=surveys.get("test"),
+        monthly_data=table.monthly_table(in_windows),
+        monthly_channels=_channel_table(channels, scope),
+        route_changes=changes,
+    )
+
+
+def _match(
+    table: CohortMonths,
+    extracts: dict[str, Extract],
+    scope: PortScope,
+    survey: pd.DataFrame,
+    settings: PrepareSettings,
+) -> None:
+    """Add the finds and surveys. Each is matched to its cohort's passengers in its own window."""
+    finds, surveys = table.row_of["interceptions"], table.row_of["survey"]
+    kept = np.ones(len(finds), dtype=bool)
+    for window in settings.windows.values():
+        months = window.holds(table.month)
+        passengers = table.by_cohort("total", months)
+
+        these = np.flatnonzero(months[finds])
+        cohorts = table.cohort_of(finds[these])
+        earlier_finds = pd.Series(cohorts).groupby(cohorts).cumcount().to_numpy()
+        for reason, bad in (
+            ("no passenger matches this find", passengers[cohorts] == 0),
+            ("more finds than passengers in the cohort", earlier_finds >= passengers[cohorts]),
+        ):
+            kept[these[bad]] = False
+            rows = scope.rows["interceptions"][these[bad]]
+            extracts["interceptions"].settle(rows, Fate("rejected", reason, fault=True))
+
+        # A survey is evidence by itself, so it stays, in a cohort with a total of 0.
+        alone = months[surveys] & (passengers[table.cohort_of(surveys)] == 0)
+        extracts["survey"].settle(scope.rows["survey"][alone], Fate("used", "no passenger matches"))
+
+    table.add("szrscrn", finds[kept])
+    exits = [EXIT, OTHER] if settings.other_channel == "exit" else [EXIT]
+    exited, found = survey["channel"].isin(exits).to_numpy(), survey["found"].to_numpy()
+    for side, rows in (("scrn", ~exited), ("exit", exited)):
+        table.add(f"svy{side}", surveys[rows])
+        table.add(f"lkg{side}", surveys[rows], found[rows])
+
+
+def _codes(frame: pd.DataFrame) -> list[Any]:
+    return [
+        column.cat.codes.to_numpy() if column.dtype == "category" else column.to_numpy()
+        for _, column in frame.items()
+    ]
+
+
+def _with_sums(counts: dict[str, Any]) -> dict[str, Any]:
+    return counts | {name: counts[first] + counts[second] for name, (first, second) in SUMS.items()}
+
+
+def _nonempty(table: pd.DataFrame, rows: Mask | bool = True) -> pd.DataFrame:
+    rows = rows & (
+        (table["total"].to_numpy() | table["svy"].to_numpy() | table["szrscrn"].to_numpy()) > 0
+    )
+    return table if np.all(rows) else table[rows].reset_index(drop=True)
+
+
+def _survey_table(monthly: pd.DataFrame) -> pd.DataFrame:
+    return monthly.groupby(["year", "month", "flt", "origin"])[SURVEY_COUNTS].sum().reset_index()
+
+
+def _volume_table(table: CohortMonths, scope: PortScope, carried: list[str]) -> pd.DataFrame:
+    rows = np.flatnonzero(scope.latest.holds(table.month) & (table.counts["total"] > 0))
+    keys = table.keys.take(rows).reset_index(drop=True)
+    year, month = year_and_month(keys["month"])
+    names = {"Flt": "flt", "Citizenship": "origin", "Age": "age", "Gender": "gender"}
+    columns = {theirs: keys[ours] for theirs, ours in names.items()} | {x: keys[x] for x in carried}
+    port = pd.Categorical.from_codes(np.zeros(len(rows), np.int8), pd.Index([scope.port]))
+    return pd.DataFrame(
+        {"Yr": year, "Mth": month, "Port": port, **columns, "Total": table.counts["total"][rows]},
+        copy=False,
+    )
+
+
+def _channel_table(channels: pd.DataFrame, scope: PortScope) -> pd.DataFrame:
+    sums = (
+        channels.astype({"passengers": int})
+        .groupby(["month", "channel"], as_index=False)["passengers"]
+        .sum()
+    )
+    year, month = year_and_month(sums["month"])
+    names = np.array(CHANNELS)[sums["channel"].to_numpy(dtype=int)]
+    columns = {"Month": month, "Year": year, "Airport": scope.port, "Volume": sums["passengers"]}
+    return pd.DataFrame(columns | {"Channel": names})
+
+
+def _periods(scope: PortScope, windows: dict[str, Window]) -> dict[str, Any]:
+    """The years count only months with volumes, so that a gap does not inflate the capacity."""
+    spans = {
+        name: {
+            "first": month_name(window.first),
+            "last": month_name(window.last),
+            "years": len(scope.months[name]) / 12,
+        }
+        for name, window in windows.items()
+    }
+    return {
+        "format": "rprof periods",
+        "format_version": 1,
+        "port": scope.port,
+        "test": None,
+    } | spans

@@ -1,0 +1,63 @@
+"""The report's Tables 3.5, 3.7, 3.8 and 6.1 and Figure 3.2, for one port's training window."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rprof.extracts.port import PreparedPort
+from rprof.tables.channels import CHANNELS, EXIT
+
+MANUAL = CHANNELS.index("Manual")
+
+
+def _share(part: float, whole: float) -> float:
+    return part / whole if whole else np.nan
+
+
+def channel_summary(port: PreparedPort) -> dict[str, Any]:
+    """Tables 3.5 and 3.7. Inspected is the manual channel; screened is X-ray and dogs."""
+    volume = port.channel_volumes.groupby("Channel")["Volume"].sum().reindex(CHANNELS, fill_value=0)
+    counts = {
+        "unscreened": volume["Exit"],
+        "screened": volume["X-Ray"] + volume["Detector Dogs"],
+        "inspected": volume["Manual"],
+    }
+    passengers, finds = sum(counts.values()), port.train_data["szrscrn"].sum()
+    return (
+        {"port": port.port, "passengers": passengers, **counts, "other": volume["Other"]}
+        | {"non_compliant": finds}
+        | {f"{name}_share": _share(count, passengers) for name, count in counts.items()}
+        | {"inspected_ncr": _share(finds, counts["inspected"])}
+    )
+
+
+def survey_summary(port: str, survey: pd.DataFrame) -> dict[str, Any]:
+    """Table 3.8. An extract that never uses the O suffix has only Manual to mark inspection."""
+    exited = survey["channel"] >= EXIT
+    only = survey["only"] if survey["only"].any() else survey["channel"] != MANUAL
+    groups = {"unscreened": exited, "screened": ~exited & only, "inspected": ~exited & ~only}
+    return (
+        {"port": port, "surveys": len(survey)}
+        | {f"{name}_share": _share(rows.sum(), len(survey)) for name, rows in groups.items()}
+        | {f"{name}_ncr": survey["found"][rows].mean() for name, rows in groups.items()}
+    )
+
+
+def sparsity_summary(port: PreparedPort) -> dict[str, Any]:
+    """Table 6.1."""
+    cohorts, surveys = int((port.train_data["total"] > 0).sum()), port.train_data["svy"].sum()
+    counts = {"port": port.port, "cohorts": cohorts, "surveys": surveys}
+    return counts | {"surveys_per_cohort": _share(surveys, cohorts)}
+
+
+def survey_bias(port: PreparedPort) -> pd.DataFrame:
+    """Figure 3.2: each citizenship's share of the survey, beside its share of the passengers."""
+    sums = port.train_data.groupby("origin")[["total", "svy"]].sum()
+    table = pd.DataFrame({"passengers": sums["total"], "surveys": sums["svy"]})
+    table[["passenger_share", "survey_share"]] = table / table.sum()
+    return (
+        table.reset_index()
+        .astype({"origin": "str"})
+        .assign(port=port.port)[["port", "origin", *table]]
+    )

@@ -1,0 +1,69 @@
+"""Figure 3.2: does the survey meet each citizenship as often as the airport does?"""
+
+import math
+from io import BytesIO
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from scipy.special import bdtr, bdtrc
+
+from rprof.figures.style import FAINT, HIGHER, LOWER, MUTED, house_style
+
+CAPTION = (
+    "Each dot is a citizenship. On the line, it is surveyed in proportion to its passengers.\n"
+    "Red: further off than chance explains. Never surveyed: not shown. See survey_bias.csv."
+)
+
+
+def draw_survey_bias(bias: pd.DataFrame) -> bytes:
+    ports = list(bias.groupby("port"))
+    columns = min(len(ports), 3)
+    rows, side = math.ceil(len(ports) / columns), 5.5 if columns == 1 else 3.4
+    width, height = side * columns + 0.6, side * rows + 1.3
+    file = BytesIO()
+    with house_style():
+        figure = Figure(figsize=(width, height))
+        figure.text(
+            0.3 / width, 1 - 0.35 / height, "Is the survey representative?", size=13, weight="bold"
+        )
+        figure.text(0.3 / width, 0.15 / height, CAPTION, size=7.5, color=MUTED, linespacing=1.4)
+        grid = figure.add_gridspec(
+            rows,
+            columns,
+            left=0.9 / width,
+            right=1 - 0.2 / width,
+            top=1 - 0.8 / height,
+            bottom=1.1 / height,
+            wspace=0.3,
+            hspace=0.35,
+        )
+        for position, (port, table) in enumerate(ports):
+            _draw_port(figure.add_subplot(grid[position]), str(port), table)
+        figure.savefig(file, format="pdf", metadata={"CreationDate": None})
+    return file.getvalue()
+
+
+def _draw_port(axes: Axes, port: str, table: pd.DataFrame) -> None:
+    surveys = int(table["surveys"].sum())
+    shown = table[(table["surveys"] > 0) & (table["passengers"] > 0)]
+    x, y = np.log10(shown[["survey_share", "passenger_share"]].to_numpy(dtype=float).T)
+    counts, expected = shown["surveys"].to_numpy(), shown["passenger_share"].to_numpy()
+    chance = 2 * np.minimum(bdtr(counts, surveys, expected), bdtrc(counts - 1, surveys, expected))
+    off = chance < 0.05 / len(table)  # allowing for the number of citizenships
+    low = math.floor(min(x.min(initial=-1), y.min(initial=-1)))
+    axes.plot([low, 0], [low, 0], color=FAINT, linewidth=0.8)
+    for colour, dots in ((LOWER, ~off), (HIGHER, off)):
+        axes.plot(x[dots], y[dots], "o", color=colour, markersize=3.5, markeredgewidth=0)
+    for row in np.flatnonzero(off)[np.argsort(chance[off])][:6]:
+        axes.text(x[row] + 0.06, y[row], shown["origin"].iloc[row][:12], size=7, va="center")
+    ticks = range(0, low - 1, -1 if low > -5 else -2)
+    labels = [f"{10.0 ** (tick + 2):.{max(0, -tick - 2)}f}%" for tick in ticks]
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_ticks(ticks, labels)
+    axes.set(
+        xlim=(low, 0), ylim=(low, 0), xlabel="Share of the survey", ylabel="Share of passengers"
+    )
+    axes.set_title(f"{port}, {surveys:,} surveys", loc="left", size=10, y=1)
+    axes.spines[["right", "top"]].set_visible(False)

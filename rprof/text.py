@@ -1,0 +1,34 @@
+"""Laying out text for the console."""
+
+import textwrap
+from collections.abc import Iterable
+
+import pandas as pd
+
+WIDTH = 88
+GLUE = "\u00a0"  # a space that a line does not break at
+
+
+def wrapped(text: str, lead: str = "") -> str:
+    lines = textwrap.fill(
+        text, WIDTH, initial_indent=lead, subsequent_indent=" " * len(lead), break_on_hyphens=False
+    )
+    return lines.replace(GLUE, " ")
+
+
+def bullets(title: str, items: Iterable[str]) -> list[str]:
+    """One titled block, or none if there are no items."""
+    lines = [wrapped(item, "  - ") for item in items]
+    return ["\n".join([title, *lines])] if lines else []
+
+
+def table_lines(table: pd.DataFrame) -> list[str]:
+    """An indented table, with words to the left of their columns and figures to the right."""
+    columns = []
+    for name, values in table.items():
+        spec = {"i": ",", "f": ".3f"}.get(values.dtype.kind, "")
+        cells = [str(name).replace("_", " "), *(format(value, spec) for value in values)]
+        figures = all(cell[:1] in "0123456789+-−<×" for cell in cells[1:])
+        width = max(map(len, cells))
+        columns.append([cell.rjust(width) if figures else cell.ljust(width) for cell in cells])
+    return [f"  {'  '.join(row)}".rstrip() for row in zip(*columns, strict=True)]

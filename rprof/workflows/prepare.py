@@ -1,0 +1,81 @@
+"""`rprof prepare`: read the raw extracts, and write each port's input_data folder."""
+
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
+
+from rprof.errors import OutputError
+from rprof.extracts.port import PreparedPort
+from rprof.extracts.preparation import Preparation, prepare_extracts
+from rprof.extracts.settings import PrepareSettings
+from rprof.tables.writing import write_csv
+from rprof.workflows import folder as files
+from rprof.workflows.periods import read_periods
+from rprof.workflows.staging import Staging, staged
+
+PORT_TABLES = {
+    "monthly_data": files.MONTHLY_DATA,
+    "vol_data": files.VOLUMES,
+    "train_data": files.TRAIN_DATA,
+    "test_data": files.TEST_DATA,
+    "channel_volumes": files.CHANNEL_VOLUMES,
+    "schedule": files.SCHEDULE,
+    "train_survey": files.TRAIN_SURVEY,
+    "test_survey": files.TEST_SURVEY,
+    "monthly_channels": files.MONTHLY_CHANNELS,
+}
+REPORTS = (
+    "reconciliation",
+    "rejects",
+    "route_changes",
+    "channel_summary",
+    "survey_summary",
+    "sparsity_summary",
+    "survey_bias",
+)
+
+
+def prepare_folder(
+    folder: Path,
+    sources: Mapping[str, Sequence[Path]],
+    settings: PrepareSettings,
+    progress: Callable[[str], None],
+) -> Preparation:
+    """One chosen port fills `folder` itself. Several each get a folder within it."""
+    raw = {path.resolve() for paths in sources.values() for path in paths}
+    writing: list[Future[None]] = []
+    with staged(folder) as staging, ThreadPoolExecutor(1) as writer:
+
+        def write_port(port: PreparedPort) -> None:
+            home = Path() if len(settings.port) == 1 else Path(port.port)
+            earlier = read_periods(folder / home)
+            for attribute, name in PORT_TABLES.items():
+                if (table := getattr(port, attribute)) is None:
+                    # An earlier run's test window may overlap this one's training window.
+                    if attribute.startswith("test") and earlier and earlier.has_test:
+                        staging.remove(home / name)
+                elif (folder / home / name).resolve() in raw:
+                    raise OutputError(
+                        f"{folder / home / name} is a raw extract, and would be overwritten. Move it first."
+                    )
+                else:
+                    writing.append(writer.submit(write_csv, table, staging.path(home / name)))
+            staging.write_json(home / files.PERIODS, port.periods)
+
+        try:
+            result = prepare_extracts(sources, settings, progress, write_port)
+            progress("Writing the outputs")
+            _write_reports(result, staging)
+            for future in writing:
+                future.result()
+        finally:
+            writer.shutdown(cancel_futures=True)
+    return result
+
+
+def _write_reports(result: Preparation, staging: Staging) -> None:
+    from rprof.figures.survey_bias import draw_survey_bias
+
+    for name in REPORTS:
+        write_csv(getattr(result, name), staging.path(files.OUTPUTS / f"{name}.csv"))
+    staging.path(files.SURVEY_BIAS_PLOT).write_bytes(draw_survey_bias(result.survey_bias))
