@@ -15,7 +15,8 @@ def month_number(year: Any, month: Any) -> Any:
 
 
 def year_and_month(number: Any) -> tuple[Any, Any]:
-    return number // 12, number % 12 + 1
+    year = number // 12
+    return year, number - 12 * year + 1
 
 
 def month_name(number: int) -> str:

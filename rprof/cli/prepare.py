@@ -62,5 +62,5 @@ def prepare(folder: Path, quiet: bool, **options: Any) -> None:
     result = prepare_folder(folder, sources, settings, progress_printer(quiet))
     click.echo(f"\n{result.summary()}\n")
     click.echo(f"The rejected rows are in {folder / files.OUTPUTS / 'rejects.csv'}")
-    home = folder if len(settings.port) == 1 else folder / next(iter(result.ports))
+    home = folder if len(settings.port) == 1 else folder / result.channel_summary["port"].iloc[0]
     click.echo(f"Next: rprof generate -C {home} --pax-per-day N")

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+import polars as pl
 
 from rprof.arrays import Ints, Mask
 from rprof.tables.checks import MALFORMED, ROWS_SHOWN, Checker, paragraph
@@ -60,14 +61,12 @@ class Extract:
         """Rows and passengers by fate, under a total that is counted from the files themselves."""
         # An unreadable count adds no passengers.
         passengers = np.maximum(self["passengers"], 0)
-        sums = np.zeros((2, len(self._fates)), dtype=np.int64)
-        for start in range(0, len(passengers), step := 1 << 18):  # bincount widens its input
-            fates = self._fate_of[start : start + step].astype(np.intp)
-            sums[0] += np.bincount(fates, minlength=len(self._fates))
-            sums[1] += np.bincount(
-                fates, passengers[start : start + step], len(self._fates)
-            ).astype(np.int64)
-        lines = [(*fate, *sums[:, i]) for i, fate in enumerate(self._fates)]
+        settled, fates = np.flatnonzero(self._fate_of), len(self._fates)
+        rows = np.bincount(self._fate_of[settled], minlength=fates)
+        people = np.bincount(self._fate_of[settled], passengers[settled], fates).astype(np.int64)
+        used = self.undecided
+        rows[0], people[0] = np.count_nonzero(used), (passengers * used).sum(dtype=np.int64)
+        lines = [(*fate, rows[i], people[i]) for i, fate in enumerate(self._fates)]
         if malformed := sum(len(checker.table.malformed) for checker in self.checkers):
             lines.append(("rejected", MALFORMED, True, malformed, 0))
         lines.sort(key=lambda line: ["used", "outside", "rejected"].index(line[0]))
@@ -77,27 +76,25 @@ class Extract:
 
     def rejects(self) -> pd.DataFrame:
         """Each rejected row, with its cells as they were in the file."""
-        rejected = np.array([fate.status == "rejected" for fate in self._fates])
+        rejected = [i for i, fate in enumerate(self._fates) if fate.status == "rejected"]
         reasons, faults = (np.array([fate[i] for fate in self._fates]) for i in (1, 2))
         parts = []
         for start, checker in zip(self.starts, self.checkers, strict=False):
             table = checker.table
             fates = self._fate_of[start : start + len(table)]
-            rows = np.flatnonzero(rejected[fates])
-            cells = (
-                as_text(column.values)
-                .radd(f"{table.headers[name]}=")
-                .array.take(column.codes[rows])
-                for name, column in sorted(table.cells.items(), key=lambda c: table.positions[c[0]])
-            )
-            first, *others = map(pd.Series, cells)
-            for other in others:
-                first = first + "; " + other
+            rows = np.flatnonzero(np.isin(fates, rejected, kind="sort"))
+            cells = [
+                pl.from_pandas(
+                    f"{table.headers[name]}=" + as_text(table.cells[name].values)
+                ).gather(table.cells[name].codes[rows])
+                for name in sorted(table.cells, key=table.positions.__getitem__)
+            ]
+            values = pl.select(pl.concat_str(cells, separator="; ")).to_series().to_pandas()
             bad_cells = {
                 "line": table.row_labels[rows],
                 "reason": pd.array(reasons, dtype="str").take(fates[rows]),
                 "fault": faults[fates[rows]],
-                "values": first,
+                "values": values,
             }
             uneven = [(line, MALFORMED, True, detail) for line, detail in table.malformed]
             parts += [

@@ -1,5 +1,6 @@
 """Join one port's passengers, finds and surveys into the tables that the other commands read."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,7 +9,12 @@ import pandas as pd
 
 from rprof.arrays import Ints, Mask, Smalls
 from rprof.extracts.ledger import Extract, Fate
-from rprof.extracts.routes import ROUTE_COLUMNS, find_route_changes, separate_old_routes
+from rprof.extracts.routes import (
+    ROUTE_COLUMNS,
+    find_route_changes,
+    route_report,
+    separate_old_routes,
+)
 from rprof.extracts.scope import LOAD_ONLY, PortScope
 from rprof.extracts.settings import PrepareSettings
 from rprof.months import Window, month_name, year_and_month
@@ -45,51 +51,51 @@ class PreparedPort:
 class CohortMonths:
     """The port's counts, with a row for each cohort and month, sorted in that order."""
 
-    def __init__(self, frames: dict[str, pd.DataFrame], characteristics: list[str]) -> None:
-        keys = [*characteristics, "month"]
-        stacked = pd.concat([frames[name][keys] for name in PEOPLE], ignore_index=True)
+    def __init__(
+        self, frames: dict[str, pd.DataFrame], characteristics: list[str], windows: Iterable[Window]
+    ) -> None:
+        stacked = pd.concat([frames[name][[*characteristics, "month"]] for name in PEOPLE])
         numbers, examples = combinations(_codes(stacked), len(stacked))
-        self.keys = stacked.take(examples).reset_index(drop=True)
         ends = np.cumsum([len(frames[name]) for name in PEOPLE])[:-1]
         self.row_of = dict(zip(PEOPLE, np.split(numbers, ends), strict=True))
-        self.month = self.keys["month"].to_numpy()
+        self.keys = _rows(stacked[characteristics], examples)
+        self.month = stacked["month"].to_numpy()[examples]
+        self.within = {window: window.holds(self.month) for window in windows}
         first = np.zeros(len(examples), dtype=bool)
         first[:1] = True
-        for codes in _codes(self.keys[characteristics]):
+        for codes in _codes(self.keys):
             first[1:] |= codes[1:] != codes[:-1]
-        self.cohort_starts = np.flatnonzero(first)
+        self.cohort = np.cumsum(first, dtype=np.int32) - 1
+        self.cohorts = _rows(self.keys, np.flatnonzero(first))
         self.counts: dict[str, Smalls] = {}
 
     def add(self, name: str, rows: Ints, amounts: Any = 1) -> None:
         self.counts[name] = np.zeros(len(self.month), np.int32)
         np.add.at(self.counts[name], rows, np.asarray(amounts, np.int32))
 
-    def cohort_of(self, rows: Ints) -> Ints:
-        return np.searchsorted(self.cohort_starts, rows, side="right") - 1
-
-    def by_cohort(self, name: str, months: Mask) -> Ints:
-        return np.asarray(np.add.reduceat(self.counts[name] * months, self.cohort_starts))
+    def by_cohort(self, name: str, window: Window) -> Ints:
+        counts = self.counts[name]
+        rows = np.flatnonzero((counts > 0) & self.within[window])  # most counts are 0
+        return np.bincount(self.cohort[rows], counts[rows], len(self.cohorts)).astype(np.intp)
 
     def window_table(self, window: Window) -> pd.DataFrame:
-        months = window.holds(self.month)
-        counts = _with_sums(
-            {name: self.by_cohort(name, months).astype(np.int64) for name in COUNTS}
-        )
-        cohorts = self.keys.drop(columns="month").take(self.cohort_starts).reset_index(drop=True)
-        return _nonempty(pd.DataFrame({**cohorts, **counts}, copy=False))
+        counts = _with_sums({name: self.by_cohort(name, window) for name in COUNTS})
+        table = pd.DataFrame({**self.cohorts, **counts}, copy=False)
+        return table[counts["total"] + counts["svy"] > 0].reset_index(drop=True)
 
-    def monthly_table(self, months: Mask) -> pd.DataFrame:
-        year, month = year_and_month(self.month)
-        columns = {"year": year, **self.keys, "month": month, **_with_sums(self.counts)}
-        order = ["year", "month", *(name for name in columns if name not in ("year", "month"))]
-        return _nonempty(pd.DataFrame(columns, copy=False)[order], months)
+    def monthly_table(self, rows: Mask) -> pd.DataFrame:
+        chosen = slice(None) if rows.all() else np.flatnonzero(rows)
+        year, month = year_and_month(self.month[chosen])
+        keys = {name: column.array[chosen] for name, column in self.keys.items()}
+        counts = _with_sums({name: self.counts[name][chosen] for name in COUNTS})
+        return pd.DataFrame({"year": year, "month": month, **keys, **counts}, copy=False)
 
 
 def prepare_port(
     extracts: dict[str, Extract], scope: PortScope, carried: list[str], settings: PrepareSettings
 ) -> PreparedPort:
     frames = {
-        name: extract.frame.drop(columns="port").take(scope.rows[name]).reset_index(drop=True)
+        name: _rows(extract.frame.drop(columns="port"), scope.rows[name])
         for name, extract in extracts.items()
     }
     windows, changes = settings.windows, pd.DataFrame(columns=ROUTE_COLUMNS)
@@ -99,22 +105,19 @@ def prepare_port(
         for name in (*PEOPLE, "schedules") if settings.old_routes == "separate" else ():
             frames[name] = separate_old_routes(frames[name], changes)
 
-    table = CohortMonths(frames, ["flt", "origin", "gender", "age", *carried])
+    table = CohortMonths(frames, ["flt", "origin", "gender", "age", *carried], windows.values())
     table.add("total", table.row_of["volumes"], frames["volumes"]["passengers"])
     _match(table, extracts, scope, frames["survey"], settings)
-    in_windows = np.logical_or.reduce([window.holds(table.month) for window in windows.values()])
+    in_windows = np.logical_or.reduce(list(table.within.values()))
     if not in_windows.all():
-        extracts["volumes"].settle(
-            scope.rows["volumes"][~in_windows[table.row_of["volumes"]]], LOAD_ONLY
-        )
+        load_only = scope.rows["volumes"][~in_windows[table.row_of["volumes"]]]
+        extracts["volumes"].settle(load_only, LOAD_ONLY)
 
+    surveyed = table.counts["svyscrn"] + table.counts["svyexit"] > 0
+    anything = surveyed | (table.counts["total"] > 0) | (table.counts["szrscrn"] > 0)
     data = {name: table.window_table(window) for name, window in windows.items()}
     surveys = {
-        name: _survey_table(
-            table.monthly_table(
-                window.holds(table.month) & (table.counts["svyscrn"] + table.counts["svyexit"] > 0)
-            )
-        )
+        name: _survey_table(table.monthly_table(surveyed & table.within[window]))
         for name, window in windows.items()
     }
     channels = frames["channels"]
@@ -128,9 +131,9 @@ def prepare_port(
         schedule=schedule_table(frames["schedules"], scope.port) if "schedules" in frames else None,
         train_survey=surveys["train"],
         test_survey=surveys.get("test"),
-        monthly_data=table.monthly_table(in_windows),
+        monthly_data=table.monthly_table(in_windows & anything),
         monthly_channels=_channel_table(channels, scope),
-        route_changes=changes,
+        route_changes=route_report(changes, separated=settings.old_routes == "separate"),
     )
 
 
@@ -145,11 +148,10 @@ def _match(
     finds, surveys = table.row_of["interceptions"], table.row_of["survey"]
     kept = np.ones(len(finds), dtype=bool)
     for window in settings.windows.values():
-        months = window.holds(table.month)
-        passengers = table.by_cohort("total", months)
+        months, passengers = table.within[window], table.by_cohort("total", window)
 
         these = np.flatnonzero(months[finds])
-        cohorts = table.cohort_of(finds[these])
+        cohorts = table.cohort[finds[these]]
         earlier_finds = pd.Series(cohorts).groupby(cohorts).cumcount().to_numpy()
         for reason, bad in (
             ("no passenger matches this find", passengers[cohorts] == 0),
@@ -160,7 +162,7 @@ def _match(
             extracts["interceptions"].settle(rows, Fate("rejected", reason, fault=True))
 
         # A survey is evidence by itself, so it stays, in a cohort with a total of 0.
-        alone = months[surveys] & (passengers[table.cohort_of(surveys)] == 0)
+        alone = months[surveys] & (passengers[table.cohort[surveys]] == 0)
         extracts["survey"].settle(scope.rows["survey"][alone], Fate("used", "no passenger matches"))
 
     table.add("szrscrn", finds[kept])
@@ -182,11 +184,8 @@ def _with_sums(counts: dict[str, Any]) -> dict[str, Any]:
     return counts | {name: counts[first] + counts[second] for name, (first, second) in SUMS.items()}
 
 
-def _nonempty(table: pd.DataFrame, rows: Mask | bool = True) -> pd.DataFrame:
-    rows = rows & (
-        (table["total"].to_numpy() | table["svy"].to_numpy() | table["szrscrn"].to_numpy()) > 0
-    )
-    return table if np.all(rows) else table[rows].reset_index(drop=True)
+def _rows(frame: pd.DataFrame, rows: Ints) -> pd.DataFrame:
+    return pd.DataFrame({name: column.array[rows] for name, column in frame.items()}, copy=False)
 
 
 def _survey_table(monthly: pd.DataFrame) -> pd.DataFrame:
@@ -195,8 +194,8 @@ def _survey_table(monthly: pd.DataFrame) -> pd.DataFrame:
 
 def _volume_table(table: CohortMonths, scope: PortScope, carried: list[str]) -> pd.DataFrame:
     rows = np.flatnonzero(scope.latest.holds(table.month) & (table.counts["total"] > 0))
-    keys = table.keys.take(rows).reset_index(drop=True)
-    year, month = year_and_month(keys["month"])
+    keys = _rows(table.keys, rows)
+    year, month = year_and_month(table.month[rows])
     names = {"Flt": "flt", "Citizenship": "origin", "Age": "age", "Gender": "gender"}
     columns = {theirs: keys[ours] for theirs, ours in names.items()} | {x: keys[x] for x in carried}
     port = pd.Categorical.from_codes(np.zeros(len(rows), np.int8), pd.Index([scope.port]))

@@ -10,9 +10,10 @@ from rprof.extracts import summaries
 from rprof.extracts.harmonise import Source, read_extracts
 from rprof.extracts.ledger import excess_of_faults
 from rprof.extracts.port import PreparedPort, prepare_port
-from rprof.extracts.routes import route_report
 from rprof.extracts.scope import choose_ports, scope_ports
 from rprof.extracts.settings import EXTRACTS, PrepareSettings
+
+NO_SCHEDULES = "No schedules were given, so route changes were not looked for."
 
 
 @dataclass(frozen=True, repr=False)
@@ -28,7 +29,7 @@ class Preparation:
     notes: tuple[str, ...]
 
     def __repr__(self) -> str:
-        return f"<Preparation of {listed(self.ports)}>"
+        return f"<Preparation of {listed(self.channel_summary['port'])}>"
 
     def summary(self) -> str:
         """The reconciliation and the summary tables, as the command prints them."""
@@ -41,26 +42,35 @@ def prepare_extracts(
     sources: Mapping[str, Sequence[Source]],
     settings: PrepareSettings,
     progress: Callable[[str], None] = lambda _: None,
-    on_port: Callable[[PreparedPort], None] = lambda _: None,
+    deliver: Callable[[PreparedPort], None] | None = None,
 ) -> Preparation:
-    """`on_port` hears of each port as soon as it is ready, before the limit on faults is checked."""
+    """With `deliver`, each port is handed over as soon as it is ready, and not kept in memory.
+
+    That is before the limit on faults is checked, so the receiver must be able to discard it.
+    """
     if missing := [f"--{name}" for name in EXTRACTS[:-1] if not sources.get(name)]:
         raise SettingsError(f"Give the extracts: {listed(missing)}.")
     given = {name: sources[name] for name in EXTRACTS if sources.get(name)}
     extracts, carried = read_extracts(given, settings, progress)
     scopes = scope_ports(extracts, choose_ports(extracts, settings), settings)
 
-    ports, surveys = {}, []
-    for scope in scopes:
+    ports, parts = {}, {}
+    # Largest first, so that its files can be written while the rest are joined.
+    for scope in sorted(scopes, key=lambda scope: -len(scope.rows["volumes"])):
         progress(f"Joining {scope.port}")
-        on_port(ports.setdefault(scope.port, prepare_port(extracts, scope, carried, settings)))
+        port = prepare_port(extracts, scope, carried, settings)
         survey = extracts["survey"].frame.take(scope.rows["survey"])
         training = survey[settings.windows["train"].holds(survey["month"])]
-        surveys.append(summaries.survey_summary(scope.port, training))
+        parts[scope.port] = summaries.port_summaries(port, training)
+        if deliver:
+            deliver(port)
+        else:
+            ports[scope.port] = port
 
     progress("Reconciling")
     reconciliation = pd.concat([e.reconciliation() for e in extracts.values()], ignore_index=True)
-    rejects = pd.concat([e.rejects() for e in extracts.values()], ignore_index=True)
+    lists = [extract.rejects() for extract in extracts.values()]
+    rejects = pd.concat([table for table in lists if len(table)] or lists, ignore_index=True)
     notes = [f"Carried through as characteristics: {listed(carried)}."] if carried else []
     if excess := excess_of_faults(reconciliation, rejects, settings.max_rejected):
         advice = (
@@ -70,23 +80,11 @@ def prepare_extracts(
         raise InputError("\n".join([*excess, *notes, advice]))
 
     notes += [note for scope in scopes for note in scope.notes]
-    changes = pd.concat(
-        {name: route_report(p.route_changes) for name, p in ports.items()}, names=["port"]
-    )
-    changes = changes.reset_index("port").reset_index(drop=True)
+    notes += [] if "schedules" in given else [NO_SCHEDULES]
+    tables = {
+        name: pd.concat([parts[scope.port][name] for scope in scopes], ignore_index=True)
+        for name in parts[scopes[0].port]
+    }
     return Preparation(
-        ports=ports,
-        reconciliation=reconciliation,
-        rejects=rejects,
-        route_changes=changes
-        if settings.old_routes == "separate"
-        else changes.assign(old_flt=changes["flt"]),
-        channel_summary=pd.DataFrame(map(summaries.channel_summary, ports.values())),
-        survey_summary=pd.DataFrame(surveys),
-        sparsity_summary=pd.DataFrame(map(summaries.sparsity_summary, ports.values())),
-        survey_bias=pd.concat(map(summaries.survey_bias, ports.values()), ignore_index=True),
-        notes=(*notes, *([] if "schedules" in given else [NO_SCHEDULES])),
+        dict(sorted(ports.items())), reconciliation, rejects, notes=tuple(notes), **tables
     )
-
-
-NO_SCHEDULES = "No schedules were given, so route changes were not looked for."

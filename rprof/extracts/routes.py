@@ -55,7 +55,8 @@ def separate_old_routes(frame: pd.DataFrame, changes: pd.DataFrame) -> pd.DataFr
     return frame.assign(flt=pd.Categorical.from_codes(codes, levels, validate=False))
 
 
-def route_report(changes: pd.DataFrame) -> pd.DataFrame:
-    return changes.assign(
-        **{end: changes[end].map(month_name) for end in ("first_month", "last_month")}
+def route_report(changes: pd.DataFrame, *, separated: bool) -> pd.DataFrame:
+    months = {end: changes[end].map(month_name) for end in ("first_month", "last_month")}
+    return changes.assign(**months, old_flt=changes["old_flt" if separated else "flt"]).astype(
+        "str"
     )

@@ -15,7 +15,18 @@ def _share(part: float, whole: float) -> float:
     return part / whole if whole else np.nan
 
 
-def channel_summary(port: PreparedPort) -> dict[str, Any]:
+def port_summaries(port: PreparedPort, survey: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    """`survey` is the port's surveyed passengers in the training window."""
+    return {
+        "route_changes": port.route_changes.assign(port=port.port)[["port", *port.route_changes]],
+        "channel_summary": pd.DataFrame([_channels(port)]),
+        "survey_summary": pd.DataFrame([_survey(port.port, survey)]),
+        "sparsity_summary": pd.DataFrame([_sparsity(port)]),
+        "survey_bias": _survey_bias(port),
+    }
+
+
+def _channels(port: PreparedPort) -> dict[str, Any]:
     """Tables 3.5 and 3.7. Inspected is the manual channel; screened is X-ray and dogs."""
     volume = port.channel_volumes.groupby("Channel")["Volume"].sum().reindex(CHANNELS, fill_value=0)
     counts = {
@@ -32,7 +43,7 @@ def channel_summary(port: PreparedPort) -> dict[str, Any]:
     )
 
 
-def survey_summary(port: str, survey: pd.DataFrame) -> dict[str, Any]:
+def _survey(port: str, survey: pd.DataFrame) -> dict[str, Any]:
     """Table 3.8. An extract that never uses the O suffix has only Manual to mark inspection."""
     exited = survey["channel"] >= EXIT
     only = survey["only"] if survey["only"].any() else survey["channel"] != MANUAL
@@ -44,14 +55,14 @@ def survey_summary(port: str, survey: pd.DataFrame) -> dict[str, Any]:
     )
 
 
-def sparsity_summary(port: PreparedPort) -> dict[str, Any]:
+def _sparsity(port: PreparedPort) -> dict[str, Any]:
     """Table 6.1."""
     cohorts, surveys = int((port.train_data["total"] > 0).sum()), port.train_data["svy"].sum()
     counts = {"port": port.port, "cohorts": cohorts, "surveys": surveys}
     return counts | {"surveys_per_cohort": _share(surveys, cohorts)}
 
 
-def survey_bias(port: PreparedPort) -> pd.DataFrame:
+def _survey_bias(port: PreparedPort) -> pd.DataFrame:
     """Figure 3.2: each citizenship's share of the survey, beside its share of the passengers."""
     sums = port.train_data.groupby("origin")[["total", "svy"]].sum()
     table = pd.DataFrame({"passengers": sums["total"], "surveys": sums["svy"]})

@@ -25,7 +25,7 @@ FIVE_YEARS = Window(month_number(2014, 7), month_number(2019, 6))
 # About 100 million passengers in 30 million rows, with 600,000 surveys, like the report's data.
 NATIONAL = {
     port: replace(SIZES[size], surveys=round(2.5 * SIZES[size].surveys))
-    for size, ports in (("sydney", "SYD MEL"), ("brisbane", "BNE PER ADL OOL CNS DRW"))
+    for size, ports in (("sydney", "SYD MEL"), ("brisbane", "BNE PER ADL OOL CNS DRW HBA"))
     for port in ports.split()
 }
 
@@ -43,7 +43,7 @@ class SimulatedExtracts:
 def simulate_extracts(
     size: str = "small", *, seed: int = 1, visa: bool = False
 ) -> SimulatedExtracts:
-    """Three ports of one size from July 2015 to June 2019, or with "national", eight over five years.
+    """Three ports of one size from July 2015 to June 2019, or with "national", nine over five years.
 
     The first flight at each port changes its route half-way through.
     """

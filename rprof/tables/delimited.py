@@ -2,15 +2,19 @@
 
 import csv
 import io
+from collections.abc import Callable, Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TextIO
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 from charset_normalizer import from_bytes
+from numpy.typing import NDArray
 
 from rprof.errors import InputError
 from rprof.tables import limits
@@ -18,6 +22,7 @@ from rprof.tables.raw import HEADER_WITHIN, Cells, Layout, RawTable
 
 ENCODINGS = ["utf_16", "utf_8", "cp1252"]  # UTF-16 counts only with its byte-order mark
 DELIMITERS = ",;\t|"
+SLAB_CHARACTERS = 1 << 22
 HEAD_BYTES = 1 << 16
 
 
@@ -27,71 +32,109 @@ class Heading(NamedTuple):
     names: list[str]  # one for each field of a data row
 
 
+class Slab(NamedTuple):
+    """A few megabytes of rows, parsed."""
+
+    rows: int
+    columns: list[tuple[NDArray[Any], Any]]  # each as small codes and the text that they index
+    uneven: list[Any]
+
+
 def read_delimited(path: Path, layout: Layout, source: str) -> RawTable:
     head, encoding = _decoded(_head(path), source)
     heading = _find_heading(head, layout, source)
     positions = layout.locate(heading.names, source)
     _require_within_limits(path, len(heading.names), source)
+
     # Latin-1 passes any bytes through, so that only the distinct values need decoding.
     wide = encoding == "utf_16"
-    uneven: list[Any] = []
+    with io.TextIOWrapper(
+        pa.input_stream(path), encoding if wide else "latin-1", newline=""
+    ) as text:
+        for _ in range(heading.row):
+            text.readline()
+        slabs = _parse_on_every_core(text, partial(_parse, heading, positions.values(), source))
 
-    def parse(*, threads: bool) -> Any:
-        def on_uneven_row(row: Any) -> str:
-            uneven.append(row)
-            return "error" if threads or len(uneven) > limits.MAX_UNEVEN_ROWS else "skip"
-
-        wanted = [str(position) for position in positions.values()]
-        with pa.input_stream(path) as stream:
-            return pyarrow.csv.read_csv(
-                stream,
-                pyarrow.csv.ReadOptions(
-                    column_names=[str(i) for i in range(len(heading.names))],
-                    skip_rows=heading.row,
-                    encoding=encoding if wide else "latin-1",
-                    block_size=limits.MAX_LINE_BYTES,
-                    use_threads=threads,
-                ),
-                pyarrow.csv.ParseOptions(
-                    delimiter=heading.delimiter,
-                    newlines_in_values=True,
-                    ignore_empty_lines=False,
-                    invalid_row_handler=on_uneven_row,
-                ),
-                pyarrow.csv.ConvertOptions(
-                    include_columns=wanted,
-                    column_types=dict.fromkeys(wanted, pa.dictionary(pa.int32(), pa.string())),
-                ),
-            )
-
-    try:
-        table = parse(threads=True)
-    except pa.ArrowInvalid as error:
-        if not uneven:
-            raise InputError(
-                f"{source}: a quote is never closed, or a line is past the limit of "
-                f"{limits.MAX_LINE_BYTES >> 20} MB ({error})."
-            ) from None
-        uneven = []
-        table = parse(threads=False)  # only a single thread can number the uneven rows
-
-    numbers = pd.RangeIndex(heading.row + 1, heading.row + 1 + len(table) + len(uneven))
+    first, skipped, malformed = heading.row + 1, [], []
+    for slab in slabs:
+        for row in slab.uneven:
+            skipped.append(number := first + row.number - 1)
+            if row.text.strip(DELIMITERS + ' "\x1a'):
+                fields = f"{row.actual_columns} fields, not {row.expected_columns}"
+                malformed.append((number, f"{fields}: {row.text[:80]!r}"))
+        first += slab.rows + len(slab.uneven)
+    numbers = pd.RangeIndex(heading.row + 1, first)
     return RawTable.of(
         source,
         heading.names,
         positions,
-        {name: _cells(table[str(position)], wide, source) for name, position in positions.items()},
-        numbers.delete([row.number - numbers.start for row in uneven]) if uneven else numbers,
-        malformed=tuple(
-            (
-                row.number,
-                f"{row.actual_columns} fields, not {row.expected_columns}: {row.text[:80]!r}",
-            )
-            for row in uneven
-            if row.text.strip(DELIMITERS + ' "\x1a')
-        ),
+        {
+            name: _cells([s.columns[i] for s in slabs], wide, source)
+            for i, name in enumerate(positions)
+        },
+        numbers.delete([number - numbers.start for number in skipped]) if skipped else numbers,
+        malformed=tuple(malformed),
         decimal_point=heading.delimiter == ",",
     )
+
+
+def _parse_on_every_core(text: TextIO, parse: Callable[[bytes], Slab]) -> list[Slab]:
+    """Arrow's own threads cannot number an uneven row, and hold four bytes for every cell."""
+    workers = min(pa.cpu_count(), 8)
+    parsed: list[Future[Slab]] = []
+    with ThreadPoolExecutor(workers) as pool:
+        while slab := text.read(SLAB_CHARACTERS) + text.readline(limits.MAX_LINE_BYTES):
+            pieces, quotes = [slab], slab.count('"') if '"' in slab else 0
+            while quotes % 2 and len(pieces) < 1000:  # do not stop inside a quoted field
+                pieces.append(text.readline(limits.MAX_LINE_BYTES))
+                quotes += pieces[-1].count('"')
+            parsed.append(pool.submit(parse, "".join(pieces).encode()))
+            if len(parsed) > workers:
+                parsed[-workers - 1].result()
+    return [future.result() for future in parsed] or [parse(b"\n")]
+
+
+def _parse(heading: Heading, positions: Iterable[int], source: str, data: bytes) -> Slab:
+    uneven: list[Any] = []
+
+    def on_uneven_row(row: Any) -> str:
+        uneven.append(row)
+        return "skip" if len(uneven) <= limits.MAX_UNEVEN_ROWS else "error"
+
+    wanted = [str(position) for position in positions]
+    try:
+        table = pyarrow.csv.read_csv(
+            pa.py_buffer(data),
+            pyarrow.csv.ReadOptions(
+                column_names=[str(i) for i in range(len(heading.names))],
+                block_size=limits.MAX_LINE_BYTES,
+                use_threads=False,
+            ),
+            pyarrow.csv.ParseOptions(
+                delimiter=heading.delimiter,
+                newlines_in_values=b'"' in data,
+                ignore_empty_lines=False,
+                invalid_row_handler=on_uneven_row,
+            ),
+            pyarrow.csv.ConvertOptions(
+                include_columns=wanted,
+                column_types=dict.fromkeys(wanted, pa.dictionary(pa.int32(), pa.string())),
+            ),
+        )
+    except pa.ArrowInvalid:
+        if len(uneven) > limits.MAX_UNEVEN_ROWS:
+            cause = f"thousands of rows do not match the header, such as {uneven[0].text[:80]!r}"
+        else:
+            cause = f"a quote is never closed, or a line is past {limits.MAX_LINE_BYTES >> 20} MB"
+        raise InputError(f"{source}: {cause}.") from None
+    if b'"' in data and data.count(b'"') % 2 and len(table) + len(uneven) < data.count(b"\n"):
+        raise InputError(f"{source}: a quote is never closed, and would swallow the rows after it.")
+    columns = [column.combine_chunks() for column in table.columns]
+    compact = [
+        (c.indices.to_numpy().astype(np.min_scalar_type(len(c.dictionary))), c.dictionary)
+        for c in columns
+    ]
+    return Slab(len(table), compact, uneven)
 
 
 def _require_within_limits(path: Path, columns: int, source: str) -> None:
@@ -142,11 +185,14 @@ def _find_heading(head: str, layout: Layout, source: str) -> Heading:
     return Heading(DELIMITERS[choice], position + 1, names)
 
 
-def _cells(column: Any, decoded: bool, source: str) -> Cells:
-    column = column.combine_chunks()
-    values = pd.Series(column.dictionary, dtype="str")
+def _cells(parts: list[tuple[NDArray[Any], Any]], decoded: bool, source: str) -> Cells:
+    merged = pa.concat_arrays([distinct for _, distinct in parts]).dictionary_encode()
+    values = pd.Series(merged.dictionary, dtype="str")
     if not decoded and (raw := values.str.contains(r"[^\x00-\x7f]")).any():
         pieces = [value.encode("latin-1") for value in values[raw]]
         encoding = _decoded(b"\n".join(pieces), source)[1]
         values[raw] = [piece.decode(encoding) for piece in pieces]
-    return Cells.compact(column.indices.to_numpy(), values)
+    numbers = merged.indices.to_numpy().astype(np.min_scalar_type(len(values)))
+    lookups = np.split(numbers, np.cumsum([len(distinct) for _, distinct in parts])[:-1])
+    codes = [lookup.take(local) for lookup, (local, _) in zip(lookups, parts, strict=True)]
+    return Cells(np.concatenate(codes), values)

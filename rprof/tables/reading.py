@@ -42,5 +42,3 @@ def read_table(path: Path, layout: Layout) -> RawTable:
         return READERS.get(path.suffix.lower(), read_delimited)(path, layout, source)
     except (OSError, UnicodeError, csv.Error, pa.ArrowException) as error:
         raise InputError(f"{source}: cannot be read ({str(error)[:200]}).") from None
-    finally:
-        pa.default_memory_pool().release_unused()

@@ -26,6 +26,7 @@ SCHEDULE_LAYOUT = Layout(
         "Weekday": ("Days", "Days of operation", "Day of week", "DOW", "Day"),
     },
 )
+CARRIER_AND_NUMBER = r"^([A-Z]{2,3}|[A-Z][1-9]|[1-9][A-Z])([1-9]\d*[A-Z]?(?: \(.*\))?)$"
 DAY_NAMES = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 WEEKDAYS = tuple(f"{number}-{name[:3].title()}" for number, name in enumerate(DAY_NAMES, 1))
 
@@ -66,15 +67,16 @@ def schedule_table(schedule: pd.DataFrame, port: str) -> pd.DataFrame:
     """sad_all.csv."""
     schedule = one_row_per_weekday(schedule).reset_index(drop=True)
     years, months = year_and_month(schedule["month"])
-    flights = schedule["flt"].astype(str)
-    parts = flights.str.extract(r"^([A-Z]{2,3}|[A-Z][1-9]|[1-9][A-Z])([1-9]\d*[A-Z]?(?: \(.*\))?)$")
+    flights = schedule["flt"].cat
+    parts = flights.categories.str.extract(CARRIER_AND_NUMBER)
+    carriers, numbers = parts[0], parts[1].fillna(pd.Series(flights.categories))
     table = pd.DataFrame(
         {
             "Yr": years,
             "Mth": months,
             "Port": port,
-            "Carr": parts[0],
-            "Flt": parts[1].fillna(flights),
+            "Carr": pd.Categorical(carriers)[flights.codes.to_numpy()],
+            "Flt": pd.Categorical(numbers)[flights.codes.to_numpy()],
             "Citizenship": schedule["airport"],
             "Via": schedule["via"],
             "Dest": schedule["destination"],

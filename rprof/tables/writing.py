@@ -5,7 +5,7 @@ from pathlib import Path
 import pandas as pd
 import polars as pl  # writes floats twice as fast as Arrow, and on every core
 
-from rprof.tables.codes import guarded
+from rprof.tables.codes import FORMULA, guarded
 
 
 def write_csv(frame: pd.DataFrame, path: Path) -> None:
@@ -14,6 +14,11 @@ def write_csv(frame: pd.DataFrame, path: Path) -> None:
     for name, (_, values) in zip(header, frame.items(), strict=True):
         if values.dtype.kind in "iuf":
             columns.append(pl.from_pandas(values).alias(name))
+            continue
+        if values.dtype == "str":  # may be all different, so not worth a table of levels
+            text = pl.from_pandas(values).alias(name).replace("", None)
+            plain &= not text.str.contains(r"[^\x00-\x7f]").any()
+            columns.append(text.str.replace(f"^{FORMULA.pattern}", "'$0"))
             continue
         distinct = pd.Categorical(values)
         levels = [guarded(str(level)) or None for level in distinct.categories]
