@@ -1,4 +1,5 @@
-# run.py builds this environment. It reads one plain "- spec" a line, so keep that form.
+# run.py builds this environment. It reads one plain "- spec" a line, so keep that form,
+# with the pip list last.
 name: rprof
 channels:
   - conda-forge
@@ -21,6 +22,7 @@ dependencies:
   - pandas=3.0
   - polars=1.44
   - pyarrow=25.0
+  - pycountry>=24
   - python-calamine=0
   - rpy2=3.6.8
   - scipy=1.18
@@ -39,3 +41,6 @@ dependencies:
   - r-lintr=3.3
   - r-renv=1.2
   - ruff=0.16
+  # Not on conda-forge
+  - pip:
+      - airportsdata>=20250101

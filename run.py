@@ -30,15 +30,14 @@ def fingerprint() -> str:
 
 
 def pinned(section: str) -> list[str]:
-    """The items of one top-level list in environment.yml."""
+    """The items of one list in environment.yml."""
     items, current = [], ""
     for raw in PINS.read_text(encoding="utf-8").splitlines():
         line = raw.partition("#")[0].strip()
-        if line.startswith("- "):
-            if current == section:
-                items.append(line[2:])
-        elif line:
-            current = line.partition(":")[0]
+        if line.endswith(":"):
+            current = line.strip("- :")
+        elif line.startswith("- ") and current == section:
+            items.append(line[2:])
     return items
 
 
@@ -86,6 +85,7 @@ def build() -> None:
     step(sys.executable, "-m", "venv", HOME / "installer")
     step(installer, *pip, INSTALLER)
     step(installer, "-c", "import run; run.install_pins()")
+    step(python, *pip, "--no-deps", *pinned("pip"), env=environment())
     step(python, *pip, "--no-deps", "--no-build-isolation", "--editable", ROOT, env=environment())
     STAMP.write_text(fingerprint())
 

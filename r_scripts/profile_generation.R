@@ -65,6 +65,7 @@ min.events <- 5
 as.code <- function(x, name) {
   x <- factor(x)
   codes <- toupper(trimws(gsub("\\s+", " ", sub("[. ]+$", "", levels(x)))))
+  codes <- sub("^'('*[-=+@])", "\\1", codes)
   if (name == "flt") {
     codes <- sub("^([A-Z]{2,3}) ?0*([0-9]+[A-Z]?)$", "\\1\\2", codes)
     codes <- sub(
@@ -273,10 +274,11 @@ rake.with.floor <- function(seed, total, finds, target) {
 
 # "NA" is a code (Namibia), not a missing value.
 read.input <- function(file) {
-  read.csv(
+  table <- read.csv(
     file.path("input_data", file),
-    colClasses = "character", na.strings = character(), encoding = "UTF-8"
+    colClasses = "character", na.strings = character(), encoding = "UTF-8", check.names = FALSE
   )
+  setNames(table, make.names(sub("^\ufeff", "", names(table))))
 }
 
 rows <- read.input("train_data.csv")[c(characteristics, counts)]
@@ -392,7 +394,7 @@ unlink(c(
 # The apostrophe stops Excel from running a code as a formula.
 write.output <- function(table, file) {
   for (name in intersect(names(table), categories)) {
-    levels(table[[name]]) <- sub("^([-=+@])", "'\\1", levels(table[[name]]))
+    levels(table[[name]]) <- sub("^('*[-=+@])", "'\\1", levels(table[[name]]))
   }
   write.csv(table, file.path("output_data", file), row.names = FALSE)
 }

@@ -15,10 +15,16 @@ from typing import TYPE_CHECKING, Any
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
+    from rprof.api import cutoff as cutoff
+    from rprof.api import explain as explain
     from rprof.api import generate as generate
+    from rprof.api import load_profile as load_profile
     from rprof.api import parity as parity
     from rprof.api import prepare as prepare
+    from rprof.api import rule_changes as rule_changes
+    from rprof.api import rules as rules
     from rprof.api import save as save
+    from rprof.api import score as score
     from rprof.errors import FitError as FitError
     from rprof.errors import InputError as InputError
     from rprof.errors import OutputError as OutputError
@@ -30,7 +36,18 @@ if TYPE_CHECKING:
     from rprof.workflows.doctor import doctor as doctor
 
 _PUBLIC = {
-    "rprof.api": ("generate", "parity", "prepare", "save"),
+    "rprof.api": (
+        "generate",
+        "parity",
+        "prepare",
+        "save",
+        "cutoff",
+        "explain",
+        "load_profile",
+        "rule_changes",
+        "rules",
+        "score",
+    ),
     "rprof.errors": (
         "FitError",
         "InputError",

@@ -10,16 +10,25 @@ import pandas as pd
 from rprof.evaluation.parity import Parity, Tolerance, check_parity
 from rprof.extracts.preparation import Preparation, prepare_extracts
 from rprof.extracts.settings import EXTRACTS, PrepareSettings
+from rprof.planning.explanation import Explanation, explain_passenger
+from rprof.planning.inputs import characteristics_of, load_volumes, plan_from_sources
+from rprof.planning.load import ScreeningLoad
+from rprof.planning.rules import RuleChanges, Rules, compare_rules, make_rules
+from rprof.planning.scoring import passenger_layout, score_table, with_scores
+from rprof.planning.settings import CutoffSettings, Policy
 from rprof.profiling.algorithm import run_algorithm
+from rprof.profiling.profile import Profile
 from rprof.profiling.result import Generation
 from rprof.rbridge import session
 from rprof.settings import Settings
 from rprof.tables.inputs import load_inputs
 from rprof.tables.r_outputs import align_r_outputs, r_output_layout
 from rprof.tables.reading import load
+from rprof.workflows.cutoff import write_load
 from rprof.workflows.effect_plots import EffectPlots
 from rprof.workflows.generate import write_outputs
 from rprof.workflows.run_record import Stopwatch
+from rprof.workflows.saved_model import load_model
 
 Tables = pd.DataFrame | str | os.PathLike[str] | Sequence[pd.DataFrame | str | os.PathLike[str]]
 
@@ -64,8 +73,14 @@ def generate(
     return run_algorithm(*load_inputs(train_data, channel_volumes, chosen), chosen)
 
 
-def save(result: Generation, folder: str | os.PathLike[str]) -> None:
-    """Write every file that `rprof generate` writes. Call it in the session that made `result`."""
+def save(result: Generation | ScreeningLoad, folder: str | os.PathLike[str]) -> None:
+    """Write the files that `rprof generate` or `rprof cutoff` would.
+
+    R holds a Generation's model, so save it in the Python session that made it.
+    """
+    if isinstance(result, ScreeningLoad):
+        write_load(result, Path(folder), lambda _: None)
+        return
     with EffectPlots(result.settings) as plots:
         write_outputs(result, plots, Path(folder), [], Stopwatch())
 
@@ -93,3 +108,55 @@ def parity(
     limits = Tolerance.of(tight=tight, risk=tolerance)
     mode_known = settings.get("legacy") is not None
     return check_parity(cohorts, volumes, theirs, chosen, limits, mode_known=mode_known)
+
+
+def load_profile(place: str | os.PathLike[str] = ".", **capacity: Any) -> Profile:
+    """The profile in a port's folder, a profile.json or an .Rdata.
+
+    For a model made in R, `screen_rate`, or `pax_per_day` and `years`, sets the threshold.
+    """
+    return load_model(Path(place), Settings.of(capacity), override=bool(capacity))
+
+
+def score(profile: Profile, passengers: pd.DataFrame, **policy: Any) -> pd.DataFrame:
+    """A copy of `passengers` with `risk`, `screen` and `unseen` added.
+
+    The policy is `unseen` ("neutral", "averse" or "screen") and `averse_sd`, here and below.
+    """
+    table = load(passengers, passenger_layout(profile, every_row=True), "passengers")
+    return with_scores(passengers, score_table(profile, table, Policy.of(policy)), profile)
+
+
+def explain(profile: Profile, passenger: Mapping[str, Any], **policy: Any) -> Explanation:
+    """Why a passenger such as {"flt": "QF8", "origin": "NZL", ...} is or is not screened."""
+    return explain_passenger(profile, passenger, Policy.of(policy))
+
+
+def rules(profile: Profile, **policy: Any) -> Rules:
+    """The static list of who to screen, and the levels that it knows."""
+    return make_rules(profile, Policy.of(policy))
+
+
+def rule_changes(old: Profile, new: Profile, vol_data: pd.DataFrame, **policy: Any) -> RuleChanges:
+    """Who enters and leaves the list, and the daily load of each profile on `vol_data`."""
+    arrivals = load_volumes(vol_data, characteristics_of(old, new), CutoffSettings())
+    return compare_rules(old, new, arrivals, Policy.of(policy))
+
+
+def cutoff(
+    profile: Profile,
+    vol_data: pd.DataFrame,
+    schedule: pd.DataFrame,
+    *,
+    airports: pd.DataFrame | None = None,
+    train_data: pd.DataFrame | None = None,
+    **settings: Any,
+) -> ScreeningLoad:
+    """The screening load by weekday and hour.
+
+    The settings are `screen_rate` (one or a list), `capacity_per_hour`, `capture`, `port`,
+    `date_order` and the policy. With `train_data`, a search also gives the exact rate for `generate`.
+    """
+    policy = Policy.of({name: settings.pop(name, None) for name in Policy.names()})
+    chosen = CutoffSettings.of(settings)
+    return plan_from_sources(profile, vol_data, schedule, airports, train_data, chosen, policy)

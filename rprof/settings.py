@@ -21,10 +21,11 @@ CHOICES = {
     "optimizer": ("auto", "lme4"),
     "finds": ("high_risk", "all"),
     "old_routes": ("separate", "keep"),
+    "unseen": ("neutral", "averse", "screen"),
     "date_order": ("dmy", "mdy"),
 }
 CAPACITY = ("pax_per_day", "screen_rate")
-SECTIONS = ("prepare",)
+SECTIONS = ("prepare", "cutoff", "score")
 TERM_LISTS = ("add_fixed", "add_random", "add_numeric", "drop")
 
 Kind = Literal["random", "fixed", "numeric"]

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 
 from rprof import InputError
 from rprof.tables.checks import Checker
-from rprof.tables.codes import canonical, guarded, unguarded
+from rprof.tables.codes import canonical
 from rprof.tables.dates import read_dates
 from rprof.tables.numbers import parse_numbers
 from rprof.tables.raw import Layout
@@ -143,10 +143,14 @@ def test_flight_codes(text, code):
     assert canonical("flt", text) == code
 
 
-@given(st.text("'=+-@a1"))
-def test_guarding_is_reversible(text):
-    assert unguarded(guarded(text)) == text
-    assert not guarded(text).startswith(tuple("=+-@"))
+@given(st.lists(st.text("'=+-@a1,\"", min_size=1), min_size=1))
+def test_text_is_no_formula_and_reads_back_as_itself(tmp_path_factory, texts):
+    path = tmp_path_factory.mktemp("round") / "trip.csv"
+    write_csv(pd.DataFrame({"x": texts, "y": pd.Categorical(texts)}), path)
+    for cell in pd.read_csv(path, dtype=str).to_numpy().ravel():
+        assert cell[0] not in "=+-@" or cell[1:].replace(",", "").isdigit()
+    table = read_table(path, Layout(["x", "y"])).verbatim()
+    assert table["x"].tolist() == table["y"].tolist() == texts
 
 
 @given(st.lists(st.floats(allow_nan=False, allow_infinity=False), min_size=1))

@@ -8,6 +8,8 @@ from typing import Any
 import click
 
 from rprof import __version__
+from rprof.cli.apply import explain, rules, score
+from rprof.cli.cutoff import cutoff
 from rprof.cli.doctor import doctor
 from rprof.cli.generate import generate
 from rprof.cli.parity import parity
@@ -42,7 +44,7 @@ def cli(ctx: click.Context, folder: str | None) -> None:
         ctx.default_map = {name: {"folder": folder} for name in cli.commands}
 
 
-for command in (prepare, generate, parity, simulate, demo, doctor):
+for command in (prepare, generate, cutoff, score, explain, rules, parity, simulate, demo, doctor):
     cli.add_command(command)
 
 

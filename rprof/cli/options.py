@@ -6,7 +6,9 @@ from typing import Any
 
 import click
 
-from rprof.settings import CHOICES
+from rprof.planning.settings import Policy
+from rprof.settings import CHOICES, read_settings_file
+from rprof.workflows import folder as files
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 FILE = click.Path(path_type=Path)
@@ -41,10 +43,12 @@ def _columns(flag: str, text: str) -> Decorator:
 
 
 # No option has a default here, so that one left out does not override rprof.toml.
-SETTINGS: tuple[Decorator, ...] = (
+CAPACITY_OPTIONS: tuple[Decorator, ...] = (
     click.option("--pax-per-day", type=float, help="Capacity, in passengers a day. Needs --years."),
     click.option("--screen-rate", type=float, help="Capacity, as a share of passengers: 0.1."),
     click.option("--years", type=float, help="The years that the training data covers."),
+)
+SETTINGS: tuple[Decorator, ...] = (
     click.option(
         "--legacy/--no-legacy",
         default=None,
@@ -69,10 +73,41 @@ date_order_option = click.option(
 quiet_option = click.option("-q", "--quiet", is_flag=True, help="Show no progress.")
 
 
-def settings_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    for option in reversed(SETTINGS):
-        command = option(command)
-    return command
+model_option = click.option(
+    "--profile",
+    type=click.Path(exists=True, path_type=Path),
+    help="Another model to use: a folder, a profile.json or an .Rdata.",
+)
+POLICY_OPTIONS: tuple[Decorator, ...] = (
+    choice_option("unseen", "How to treat an unseen flight or citizenship."),
+    click.option(
+        "--averse-sd", type=float, help="Standard deviations that averse adds.  [default: 1]"
+    ),
+)
+
+
+def stacked(*options: Decorator) -> Decorator:
+    def decorate(command: Callable[..., Any]) -> Callable[..., Any]:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+settings_options = stacked(*CAPACITY_OPTIONS, *SETTINGS)
+
+
+def read_policy(folder: Path, options: dict[str, Any]) -> Policy:
+    """Takes the policy's options out of `options`."""
+    saved = read_settings_file(folder / files.SETTINGS, Policy, "score")
+    return Policy.of(saved, {name: options.pop(name) for name in Policy.names()})
+
+
+def pairs(_: click.Context, option: click.Parameter, values: tuple[str, ...]) -> dict[str, str]:
+    if wrong := [value for value in values if "=" not in value]:
+        raise click.BadParameter(f"{wrong[0]!r} is not of the form {option.metavar}.")
+    return dict(value.split("=", 1) for value in values)
 
 
 def progress_printer(quiet: bool) -> Callable[[str], None]:

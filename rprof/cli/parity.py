@@ -3,13 +3,7 @@ from typing import Any
 
 import click
 
-from rprof.cli.options import progress_printer, quiet_option, settings_options
-
-
-def _pairs(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> dict[str, str]:
-    if wrong := [value for value in values if "=" not in value]:
-        raise click.BadParameter(f"{wrong[0]!r} is not of the form OURS=THEIRS.")
-    return dict(value.split("=", 1) for value in values)
+from rprof.cli.options import pairs, progress_printer, quiet_option, settings_options
 
 
 @click.command()
@@ -21,7 +15,7 @@ def _pairs(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> di
     "mapped",
     metavar="OURS=THEIRS",
     multiple=True,
-    callback=_pairs,
+    callback=pairs,
     help="R's name for one of rprof's columns; OURS= skips the column. Repeatable.",
 )
 @click.option(
@@ -32,7 +26,7 @@ def _pairs(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> di
 @click.option(
     "--output",
     type=click.Path(file_okay=False, path_type=Path),
-    help="A folder to save the comparison in, as two CSV files.",
+    help="A folder to save the comparison in, as CSV files.",
 )
 @settings_options
 @quiet_option
@@ -44,7 +38,7 @@ def parity(
     quiet: bool,
     **options: Any,
 ) -> None:
-    """Check that rprof reproduces a folder made by profile_generation.R.
+    """Check that rprof reproduces a folder made by profile_generation.R or determine_cutoff.R.
 
     Exits with 1 past the tolerance. The settings come from R's own record where it left one.
     Otherwise give any that differ from the defaults; the mode and capacity are worked out.
@@ -58,8 +52,9 @@ def parity(
     session.current()  # R starts while Python imports and reads
     from rprof.workflows.parity import parity_of_folder, write_parity
 
-    result = parity_of_folder(folder, options, mapped, tolerance, progress_printer(quiet))
-    click.echo(f"\n{result.summary()}")
+    results = parity_of_folder(folder, options, mapped, tolerance, progress_printer(quiet))
+    for result in results:
+        click.echo(f"\n{result.summary()}")
     if output:
-        write_parity(result, output)
-    click.get_current_context().exit(0 if result.passed else 1)
+        write_parity(results, output)
+    click.get_current_context().exit(0 if all(result.passed for result in results) else 1)

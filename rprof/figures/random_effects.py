@@ -13,7 +13,17 @@ from numpy.typing import ArrayLike
 
 from rprof.arrays import Floats
 from rprof.figures.labels import Labels
-from rprof.figures.style import A4, FAINT, HIGHER, INK, LOWER, MUTED, RULE, house_style
+from rprof.figures.style import (
+    A4,
+    FAINT,
+    HIGHER,
+    INK,
+    LOWER,
+    MUTED,
+    RULE,
+    house_style,
+    titled_figure,
+)
 from rprof.names import label
 
 ROWS_PER_COLUMN = 70
@@ -48,13 +58,10 @@ def _pages(name: str, table: pd.DataFrame, title: str, caption: str) -> Iterator
     margin = (0.3 + 0.075 * min(table["level"].str.len().max(), LONGEST_LABEL)) / A4[0]
 
     for number in range(pages):
-        page = Figure(figsize=(A4[0], height))
+        page = titled_figure(A4[0], height, f"{title}: effect of {label(name)}", caption)
         first = number * per_page * rows
         shown = f"ranks {first + 1}–{min(first + per_page * rows, len(table))} of {len(table)}"
-        heading = f"{title}: effect of {label(name)}"
-        page.text(0.05, 1 - 0.5 / height, heading, size=13, weight="bold")
-        page.text(0.05, 1 - 0.75 / height, f"Highest first, {shown}{spread}", color=MUTED)
-        page.text(0.05, 0.25 / height, caption, size=7.5, color=MUTED, linespacing=1.4)
+        page.text(0.35 / A4[0], 1 - 0.68 / height, f"Highest first, {shown}{spread}", color=MUTED)
         for column in range(per_page):
             part = table.iloc[first + column * rows :][:rows]
             width = 0.92 / per_page

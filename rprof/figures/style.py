@@ -3,9 +3,11 @@
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from io import BytesIO
 from typing import Any
 
 import matplotlib
+from matplotlib.figure import Figure
 
 INK = "#1f2933"
 MUTED = "#616e7c"
@@ -38,3 +40,17 @@ def house_style() -> Iterator[None]:
         # A script that the font lacks shows as boxes. The CSV beside the figure has the text.
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         yield
+
+
+def titled_figure(width: float, height: float, title: str, caption: str) -> Figure:
+    """A page of that many inches, with a title at the top left and a caption at the foot."""
+    figure = Figure(figsize=(width, height))
+    figure.text(0.35 / width, 1 - 0.42 / height, title, size=13, weight="bold")
+    figure.text(0.35 / width, 0.2 / height, caption, size=7.5, color=MUTED, linespacing=1.4)
+    return figure
+
+
+def as_pdf(figure: Figure) -> bytes:
+    file = BytesIO()
+    figure.savefig(file, format="pdf", metadata={"CreationDate": None})
+    return file.getvalue()

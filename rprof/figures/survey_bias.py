@@ -1,15 +1,13 @@
 """Figure 3.2: does the survey meet each citizenship as often as the airport does?"""
 
 import math
-from io import BytesIO
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from scipy.special import bdtr, bdtrc
 
-from rprof.figures.style import FAINT, HIGHER, LOWER, MUTED, house_style
+from rprof.figures.style import FAINT, HIGHER, LOWER, as_pdf, house_style, titled_figure
 
 CAPTION = (
     "Each dot is a citizenship. On the line, it is surveyed in proportion to its passengers.\n"
@@ -22,13 +20,8 @@ def draw_survey_bias(bias: pd.DataFrame) -> bytes:
     columns = min(len(ports), 3)
     rows, side = math.ceil(len(ports) / columns), 5.5 if columns == 1 else 3.4
     width, height = side * columns + 0.6, side * rows + 1.3
-    file = BytesIO()
     with house_style():
-        figure = Figure(figsize=(width, height))
-        figure.text(
-            0.3 / width, 1 - 0.35 / height, "Is the survey representative?", size=13, weight="bold"
-        )
-        figure.text(0.3 / width, 0.15 / height, CAPTION, size=7.5, color=MUTED, linespacing=1.4)
+        figure = titled_figure(width, height, "Is the survey representative?", CAPTION)
         grid = figure.add_gridspec(
             rows,
             columns,
@@ -41,8 +34,7 @@ def draw_survey_bias(bias: pd.DataFrame) -> bytes:
         )
         for position, (port, table) in enumerate(ports):
             _draw_port(figure.add_subplot(grid[position]), str(port), table)
-        figure.savefig(file, format="pdf", metadata={"CreationDate": None})
-    return file.getvalue()
+        return as_pdf(figure)
 
 
 def _draw_port(axes: Axes, port: str, table: pd.DataFrame) -> None:

@@ -1,55 +1,122 @@
-"""profile.json, the model of record: all that scoring a passenger needs, without R."""
+"""A profile as plain numbers: all that scoring a passenger needs, without R."""
 
+import hashlib
+import json
+import math
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
-import numpy as np
-
 from rprof import __version__
-from rprof.models.thin_levels import POOL
-from rprof.profiling.result import Generation
-from rprof.settings import Characteristic
+from rprof.settings import Characteristic, Kind
 
-FORMAT_VERSION = 1
+FORMAT, FORMAT_VERSION = "rprof profile", 1
 
 
-def profile_document(result: Generation) -> dict[str, Any]:
-    settings = result.settings
-    return {
-        "format": "rprof profile",
-        "format_version": FORMAT_VERSION,
-        "rprof_version": __version__,
-        "mode": settings.mode,
-        "model": settings.model,
-        "metric": settings.metric,
-        "threshold": result.threshold,
-        "training": {
-            "years": settings.years,
-            "cohorts": len(result.cohorts),
-            "passengers": int(result.cohorts["total"].sum()),
-            "capacity": result.cutoff.capacity,
-            "screened": result.cutoff.passengers,
-        },
-        "intercept": result.models["risk"].intercept,
-        "terms": [_term(result, characteristic) for characteristic in settings.characteristics],
-    }
+@dataclass(frozen=True)
+class Level:
+    """A level's effect on the log-odds, and the data behind it. R's models record only `total`."""
+
+    effect: float
+    total: float
+    szrscrn: int | None = None
+    svy: int | None = None
+    svylkg: int | None = None
 
 
-def _term(result: Generation, characteristic: Characteristic) -> dict[str, Any]:
-    """A term that the model left out is still listed, with effects of 0."""
-    name, model = characteristic.name, result.models["risk"]
-    term: dict[str, Any] = {"name": name, "kind": characteristic.kind}
-    if characteristic.kind == "numeric":
-        mean = np.average(result.cohorts[name], weights=result.cohorts["total"])
-        return term | {"slope": model.slopes.get(name, 0.0), "mean": float(mean)}
+@dataclass(frozen=True)
+class Slope:
+    name: str
+    slope: float
+    mean: float  # weighted by passengers; it stands in for a value that is missing
 
-    totals = result.totals_by(name).drop(columns="to_screen")
-    totals = totals[totals["total"] > 0]
-    fitted = model.levels.get(name)
-    totals.insert(0, "effect", fitted.table["estimate"] if fitted else 0.0)
-    if characteristic.kind == "random" and result.settings.model == "glmer":
-        term |= {"sd": fitted.sd if fitted else 0.0, "unseen_effect": 0.0}
-    elif fitted and (pool := [level for level, g in fitted.groups.items() if g == POOL]):
-        term["unseen_effect"] = float(fitted.table["estimate"][pool[0]])
-    else:
-        term["unseen_effect"] = float(np.average(totals["effect"], weights=totals["total"]))
-    return term | {"levels": totals.to_dict("index")}
+
+@dataclass(frozen=True)
+class Category:
+    name: str
+    kind: Kind
+    levels: dict[str, Level] = field(repr=False)
+    unseen_effect: float
+    sd: float  # 0 for a fixed term, which no policy makes averse
+
+    @classmethod
+    def of(
+        cls, name: str, kind: Kind, levels: dict[str, Level], sd: float | None, pooled: str | None
+    ) -> "Category":
+        """`sd` is lme4's, if it fitted the term as random. `pooled` is a level in glm's pool."""
+        if sd is not None:
+            return cls(name, kind, levels, 0.0, sd)
+        effects = {level.effect for level in levels.values()}
+        centre = sum(effects) / len(effects)
+        spread = math.sqrt(sum(sorted((e - centre) ** 2 for e in effects)) / len(effects))
+        passengers = sum(level.total for level in levels.values())
+        mean = sum(level.effect * level.total for level in levels.values()) / passengers
+        unseen = mean if pooled is None else levels[pooled].effect
+        return cls(name, kind, levels, unseen, spread if kind == "random" else 0.0)
+
+
+@dataclass(frozen=True)
+class Profile:
+    """profile.json, the model of record. A passenger is screened above `threshold`."""
+
+    intercept: float
+    terms: tuple[Category | Slope, ...]
+    threshold: float | None  # a model made in R may hold none
+    model: str
+    mode: str | None = None
+    metric: str | None = None
+    training: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def characteristics(self) -> list[Characteristic]:
+        return [
+            Characteristic(t.name, "numeric" if isinstance(t, Slope) else t.kind)
+            for t in self.terms
+        ]
+
+    @property
+    def categories(self) -> list[Category]:
+        return [term for term in self.terms if isinstance(term, Category)]
+
+    @property
+    def slopes(self) -> list[Slope]:
+        return [term for term in self.terms if isinstance(term, Slope)]
+
+    def to_document(self) -> dict[str, Any]:
+        """Its `id` is also saved in the .Rdata, which shows whether the two belong together."""
+        fields = asdict(self)
+        terms = [{"kind": "numeric"} | term for term in fields.pop("terms")]
+        digest = hashlib.sha256(json.dumps([self.intercept, terms]).encode()).hexdigest()
+        heading = {"format": FORMAT, "format_version": FORMAT_VERSION, "rprof_version": __version__}
+        return heading | {"id": digest} | fields | {"terms": terms}
+
+    @classmethod
+    def from_document(cls, document: Any) -> "Profile":
+        """Raises ValueError, KeyError, TypeError or AttributeError if the document is damaged."""
+        if document["format"] != FORMAT or document["format_version"] != FORMAT_VERSION:
+            raise ValueError("not a profile")
+        threshold = _number(document["threshold"])
+        terms = tuple(map(_term, document["terms"]))
+        if not 0 <= threshold <= 1 or not terms or len({t.name for t in terms}) < len(terms):
+            raise ValueError("the threshold or the terms are impossible")
+        details = (document[name] for name in ("model", "mode", "metric"))
+        return cls(
+            _number(document["intercept"]), terms, threshold, *details, dict(document["training"])
+        )
+
+
+def _term(saved: dict[str, Any]) -> Category | Slope:
+    name, kind = saved["name"].strip(), saved["kind"]
+    if kind == "numeric":
+        return Slope(name, _number(saved["slope"]), _number(saved["mean"]))
+    if kind not in ("random", "fixed") or not saved["levels"]:
+        raise ValueError(f"the term {name} is of no known kind, or has no levels")
+    levels = {code: Level(**level) for code, level in saved["levels"].items()}
+    for level in levels.values():
+        _number(level.effect + level.total)
+    return Category(name, kind, levels, _number(saved["unseen_effect"]), _number(saved["sd"]))
+
+
+def _number(value: Any) -> float:
+    if isinstance(value, bool) or not math.isfinite(value):
+        raise ValueError(f"{value!r} is not a number")
+    return float(value)

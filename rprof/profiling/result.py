@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 
 from rprof.models.fitted import FittedModel
+from rprof.profiling.export import profile_of
+from rprof.profiling.profile import Profile
 from rprof.profiling.threshold import Cutoff
 from rprof.settings import Settings
 
@@ -39,7 +41,14 @@ class Generation:
     def profiles(self) -> pd.DataFrame:
         """profiles.csv: the cohorts, highest risk first."""
         columns = self.cohorts[[*self.characteristics, "total", "risk", "screen"]]
-        return columns.take(self.cutoff.ranking).reset_index(drop=True)
+        return columns.take(np.argsort(-columns["risk"].to_numpy(), kind="stable")).reset_index(
+            drop=True
+        )
+
+    @cached_property
+    def profile(self) -> Profile:
+        """profile.json: what `score`, `explain`, `rules` and `cutoff` apply."""
+        return profile_of(self)
 
     @property
     def screened_share(self) -> float:

@@ -2,11 +2,11 @@
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-from scipy.special import expit
 
-from rprof.arrays import Floats, Ints, Mask
+from rprof.arrays import Floats, Mask
 from rprof.errors import SettingsError
 from rprof.settings import Settings
 
@@ -15,25 +15,57 @@ TIE = 1e-9  # cohorts this close on the logit scale go in or out together
 
 @dataclass(frozen=True)
 class Cutoff:
-    ranking: Ints  # highest risk first
     screen: Mask
     threshold: float  # a cohort is screened when its risk is above this
     capacity: int
     passengers: int
 
 
+class Ranking:
+    """Cohorts from the highest risk down. Each place where the list can end is a numbered cut."""
+
+    def __init__(self, log_odds: Floats, total: Floats) -> None:
+        self._log_odds = log_odds
+        self.order = np.argsort(-log_odds)
+        self._ranked = np.append(log_odds[self.order], -np.inf)
+        running = np.cumsum(total[self.order])
+        self.ends = np.flatnonzero((self._ranked[:-1] - self._ranked[1:] > TIE) & (running > 0))
+        self.passengers = running[self.ends]
+
+    def fitting(self, settings: Settings) -> int:
+        """The last cut within the capacity."""
+        everyone = round(self.passengers[-1])
+        capacity = settings.capacity(everyone)
+        if self.passengers[0] > capacity:
+            raise _nothing_fits(math.ceil(self.passengers[0]), capacity, everyone, settings)
+        return int(np.searchsorted(self.passengers, capacity, side="right")) - 1
+
+    def bounds(self, cut: Any) -> tuple[Any, Any]:
+        """The log-odds of the first cohort out and of the last one in."""
+        return self._ranked[self.ends[cut] + 1], self._ranked[self.ends[cut]]
+
+    def threshold(self, cut: int) -> float:
+        return float(np.exp(-np.logaddexp(0, -sum(self.bounds(cut)) / 2)))
+
+    def screen(self, cut: int) -> Mask:
+        return np.asarray(self._log_odds >= self.bounds(cut)[1])
+
+    def shortest_rate(self, cut: int) -> float:
+        """The screening rate with the fewest digits that gives this cut."""
+        everyone, needed = int(self.passengers[-1]), int(self.passengers[cut])
+        rates = (-(-needed * 10**digits // everyone) / 10**digits for digits in range(16))
+        return next(
+            r for r in rates if self.passengers[self.fitting(Settings(screen_rate=r))] == needed
+        )
+
+
 def cut(log_odds: Floats, total: Floats, settings: Settings) -> Cutoff:
+    ranking = Ranking(log_odds, total)
+    last = ranking.fitting(settings)
     capacity = settings.capacity(int(total.sum()))
-    ranking = np.argsort(-log_odds, kind="stable")
-    ranked = np.append(log_odds[ranking], -np.inf)
-    passengers = np.cumsum(total[ranking])
-    ends = np.flatnonzero((ranked[:-1] - ranked[1:] > TIE) & (passengers > 0))
-    fitting = np.searchsorted(passengers[ends], capacity, side="right")
-    if fitting == 0:
-        raise _nothing_fits(int(passengers[ends[0]]), capacity, int(total.sum()), settings)
-    last = ends[fitting - 1]
-    threshold = float(expit((ranked[last] + ranked[last + 1]) / 2))
-    return Cutoff(ranking, log_odds >= ranked[last], threshold, capacity, int(passengers[last]))
+    return Cutoff(
+        ranking.screen(last), ranking.threshold(last), capacity, int(ranking.passengers[last])
+    )
 
 
 def _nothing_fits(needed: int, capacity: int, everyone: int, settings: Settings) -> SettingsError:

@@ -37,8 +37,10 @@ start_up <- function() {
   )
 }
 
-save_model <- function(id, path, threshold) {
+save_model <- function(id, path, threshold, profile_id) {
   contents <- list(
+    # First, so that Python can find it without R.
+    rprof.profile.id = profile_id,
     glm.approach.rate = models[[id]]$fit,
     pooling = models[[id]]$pooling,
     threshold = threshold

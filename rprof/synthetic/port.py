@@ -1,6 +1,7 @@
 """Draw a port's passengers, send them through the channels, and survey some of them."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import product
 from string import ascii_uppercase
 
@@ -11,9 +12,12 @@ from scipy.special import expit
 
 from rprof.arrays import Floats, Ints
 from rprof.errors import SettingsError
+from rprof.months import Window, month_number, year_and_month
 from rprof.synthetic.sizes import SIZES, YEARS, PortSize
+from rprof.synthetic.timetable import draw_schedule, spread_over_months
 
 CARRIERS = [*(f"Z{letter}" for letter in "ABCDEFGHIJKLMNOPQRSTUVWX"), "Z7", "3Z"]
+PORT, NEXT_YEAR = "SIM", Window(month_number(2018, 7), month_number(2019, 6))
 AGES = np.arange(1, 101)
 EFFECTIVENESS = 0.5  # the share of carriers that screening finds; near Sydney's in Table 3.8
 SCREENING_CHANNELS = {"X-Ray": 0.62, "Detector Dogs": 0.29, "Manual": 0.09}
@@ -23,12 +27,42 @@ VISAS = {"RESIDENT": (0.6, 0.0), "STUDENT": (0.1, 0.4), "VISITOR": (0.3, 0.2)}
 
 @dataclass(frozen=True)
 class SimulatedPort:
-    """The two inputs of `generate`, and the truth behind them, cohort by cohort."""
+    """The inputs of `generate` and `cutoff`, and the truth behind them, cohort by cohort."""
 
     train_data: pd.DataFrame
     channel_volumes: pd.DataFrame
     truth: pd.DataFrame
+    seed: int
     years: int = YEARS
+
+    @cached_property
+    def vol_data(self) -> pd.DataFrame:
+        """The year after the training data (Table 3.2), drawn afresh from the same cohorts."""
+        rng, cohorts = np.random.default_rng([self.seed, 1]), self.train_data
+        rows, months, total = spread_over_months(
+            rng.poisson(cohorts["total"] / YEARS), NEXT_YEAR, rng
+        )
+        year, month = year_and_month(months)
+        names = {
+            "flt": "Flt",
+            "origin": "Citizenship",
+            "age": "Age",
+            "gender": "Gender",
+            "visa": "visa",
+        }
+        keys = {
+            theirs: cohorts[ours].array[rows] for ours, theirs in names.items() if ours in cohorts
+        }
+        port = pd.Categorical([PORT]).repeat(len(rows))
+        return pd.DataFrame({"Yr": year, "Mth": month, "Port": port, **keys, "Total": total})
+
+    @cached_property
+    def schedule(self) -> pd.DataFrame:
+        """That year's schedule (Table 3.3). It lacks the smallest flight, as a charter would be."""
+        flights = (
+            self.train_data.groupby("flt")["total"].sum().sort_values().index[1:].astype("str")
+        )
+        return draw_schedule(PORT, flights, NEXT_YEAR, np.random.default_rng([self.seed, 2]))
 
 
 def simulate(size: str = "small", *, seed: int = 1, visa: bool = False) -> SimulatedPort:
@@ -46,6 +80,7 @@ def simulate(size: str = "small", *, seed: int = 1, visa: bool = False) -> Simul
         train_data=cohorts.assign(**counts),
         channel_volumes=pd.DataFrame({"Channel": ["Exit", *SCREENING_CHANNELS], "Volume": volumes}),
         truth=cohorts.assign(total=total, true_screened=screened).join(rates),
+        seed=seed,
     )
 
 

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
 from rprof.arrays import Mask, Smalls
 from rprof.errors import InputError, listed
@@ -44,11 +43,10 @@ def read_channels(checker: Checker) -> tuple[Smalls, Mask]:
 
 def check_channel_volumes(table: RawTable, settings: Settings) -> ChannelVolumes:
     checker = Checker(table)
-    ports = checker.codes("port") if "port" in table.cells else None
     channels, volume = read_channels(checker)[0], checker.counts("Volume")
+    rows, _ = rows_of_port(checker, settings.port)
     checker.raise_problems()
-    if ports is not None:
-        volume = np.where(ports == _chosen_port(ports, settings, table.source), volume, 0)
+    channels, volume = channels[rows], volume[rows]
 
     *screening, exited, other = np.bincount(channels, volume, len(CHANNELS)).tolist()
     screened = sum(screening)
@@ -61,12 +59,16 @@ def check_channel_volumes(table: RawTable, settings: Settings) -> ChannelVolumes
     return ChannelVolumes(screened, exited, table.source, (note,) if other else ())
 
 
-def _chosen_port(ports: pd.Categorical, settings: Settings, source: str) -> str:
+def rows_of_port(checker: Checker, chosen: str | None) -> tuple[Mask | slice, str | None]:
+    """The rows of the chosen port, or of the only one, and its code."""
+    source, port = checker.table.source, chosen and canonical("port", chosen)
+    if "port" not in checker.table.cells:
+        return slice(None), port
+    ports = checker.codes("port")
+    checker.raise_problems()
     present = list(ports.categories)
-    if settings.port is None:
-        if len(present) > 1:
-            raise InputError(f"{source} covers {listed(present)}. Choose one with --port.")
-        return str(present[0])
-    if (port := canonical("port", settings.port)) not in present:
+    if port is None and len(present) > 1:
+        raise InputError(f"{source} covers {listed(present)}. Choose one with --port.")
+    if port is not None and port not in present:
         raise InputError(f"{source} has no rows for {port}. It covers {listed(present)}.")
-    return port
+    return (slice(None), present[0]) if len(present) == 1 else (ports == port, port)

@@ -31,13 +31,13 @@ class Problem:
 class Checker:
     """Reads a table's columns. A bad cell becomes a missing value and a recorded problem."""
 
-    def __init__(self, table: RawTable) -> None:
+    def __init__(self, table: RawTable, *, totals: bool = True) -> None:
         self.table = table
         self.problems: list[Problem] = []
         self._totals: list[int] = []
-        for name, cells in table.cells.items():
-            totals = words_in(cells.values).str.fullmatch(TOTALS).to_numpy()
-            self.flag_values(name, totals, "marks a totals row. Delete that row", ambiguous=True)
+        for name, cells in table.cells.items() if totals else ():
+            marked = words_in(cells.values).str.fullmatch(TOTALS).to_numpy()
+            self.flag_values(name, marked, "marks a totals row. Delete that row", ambiguous=True)
         self._totals = [row for problem in self.problems for row in problem.rows]
 
     def flag(self, rows: Mask, cause: str, *columns: str, ambiguous: bool = False) -> None:
@@ -134,6 +134,9 @@ class Checker:
     def raise_ambiguities(self) -> None:
         """Stop for the problems that concern the whole file, and leave the rest to the caller."""
         self._raise([problem for problem in self.problems if problem.ambiguous], ())
+
+    def raise_malformed(self) -> None:
+        self._raise([], self.table.malformed)
 
     def raise_problems(self) -> None:
         """Report everything that is wrong together, with the first few rows of each problem."""

@@ -7,6 +7,7 @@ GENDERS = {"FEMALE": "F", "MALE": "M"}
 # A carrier with a digit in it (D7, 3K) runs into its number, so zeros count as padding only
 # after a space or in a number of three digits or more.
 FLIGHT = re.compile(r"(?:([A-Z]{2,3}) ?|([A-Z][1-9]|[1-9][A-Z])(?: |(?=[0-9]{3})))0*([0-9]+[A-Z]?)")
+# Excel runs a cell that starts like this, unless an apostrophe comes first.
 FORMULA = re.compile(r"'*[-=+@]")
 
 
@@ -25,11 +26,6 @@ def with_carrier(carrier: str, number: str) -> str:
     """QF and 008 make QF8. A code that already has its carrier is left as it is."""
     bare = re.fullmatch(r"0*([0-9]+[A-Z]?(?: \(.*\))?)", number)
     return carrier + bare[1] if bare else number
-
-
-def guarded(text: str) -> str:
-    """Excel runs a cell that starts like a formula, unless an apostrophe comes first."""
-    return f"'{text}" if FORMULA.match(text) else text
 
 
 def unguarded(text: str) -> str:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from rprof.errors import InputError, listed
 from rprof.names import header_key
+from rprof.tables.codes import FORMULA, unguarded
 
 HEADER_WITHIN = 50  # rows from the top
 
@@ -49,6 +50,8 @@ class Layout:
     mapped: Mapping[str, str] = field(default_factory=dict)
     # Whether to read every other column too, under its position.
     others: bool = False
+    # Whether a blank row of a DataFrame counts as a row.
+    every_row: bool = False
 
     def spellings(self, name: str) -> list[str]:
         usual = [s for s in (name, *self.aliases.get(name, ())) if s not in self.mapped.values()]
@@ -121,6 +124,13 @@ class RawTable:
     def __len__(self) -> int:
         return len(self.row_labels)
 
+    def verbatim(self) -> pd.DataFrame:
+        """The columns that were read, in their own order, under their own names, unchanged."""
+        names = sorted(self.cells, key=self.positions.__getitem__)
+        columns = [_unchanged(*self.cells[name]) for name in names]
+        frame = pd.DataFrame(dict(enumerate(columns)), copy=False)
+        return frame.set_axis(pd.Index([unguarded(self.headers[n]) for n in names]), axis="columns")
+
     @classmethod
     def of(
         cls,
@@ -129,18 +139,16 @@ class RawTable:
         positions: dict[str, int],
         cells: dict[str, Cells],
         row_labels: pd.Index,
+        *,
+        every_row: bool = False,
         **details: Any,
     ) -> "RawTable":
         """Assemble a table, without its blank rows or any repeats of its header."""
         headers = {name: header[position].strip() for name, position in positions.items()}
-        text = {name: words_in(column.values) for name, column in cells.items()}
-        for filler in (dict.fromkeys(cells, ""), headers):
-            matches = {name: (text[name] == filler[name]).to_numpy() for name in cells}
-            if all(match.any() for match in matches.values()):
-                kept = ~np.logical_and.reduce([matches[n][c.codes] for n, c in cells.items()])
-                cells = {name: column.keeping(kept) for name, column in cells.items()}
-                text = {name: words_in(column.values) for name, column in cells.items()}
-                row_labels = row_labels[kept]
+        for filler in () if every_row else (dict.fromkeys(cells, ""), headers):
+            if (dropped := _rows_reading(cells, filler)) is not None:
+                cells = {name: column.keeping(~dropped) for name, column in cells.items()}
+                row_labels = row_labels[~dropped]
         spare = (cell.strip() for i, cell in enumerate(header) if i not in positions.values())
         return cls(
             source, cells, row_labels, headers, tuple(filter(None, spare)), positions, **details
@@ -157,7 +165,33 @@ class RawTable:
         positions = layout.locate(header, source)
         cells = {name: Cells.of(frame.iloc[:, position]) for name, position in positions.items()}
         labels = frame.index if row_labels is None else row_labels
-        return cls.of(source, header, positions, cells, labels, decimal_point=row_labels is None)
+        return cls.of(
+            source,
+            header,
+            positions,
+            cells,
+            labels,
+            every_row=layout.every_row,
+            decimal_point=row_labels is None,
+        )
+
+
+def _unchanged(codes: NDArray[Any], values: pd.Series) -> Any:
+    if values.dtype.kind in "iuf":
+        return values.to_numpy()[codes]
+    text = values if values.dtype == "str" else values.map(_spelled).astype("str")
+    text = text.str.replace(f"^'({FORMULA.pattern})", r"\1", regex=True)
+    return (pd.Categorical(text) if len(text) < len(codes) / 100 else text.array).take(codes)
+
+
+def _rows_reading(cells: dict[str, Cells], texts: dict[str, str]) -> NDArray[np.bool_] | None:
+    """The rows in which every column has its given text, or None if there are none."""
+    rows = None
+    for name, (codes, values) in cells.items():
+        if not (matches := (words_in(values) == texts[name]).to_numpy()).any():
+            return None
+        rows = matches[codes] if rows is None else rows & matches[codes]
+    return rows
 
 
 def words_in(values: pd.Series) -> pd.Series:

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from rprof.profiling.algorithm import Progress, run_algorithm
-from rprof.profiling.profile import profile_document
 from rprof.profiling.result import Generation
 from rprof.rbridge import session
 from rprof.settings import Settings
@@ -54,15 +53,17 @@ def write_outputs(
         files.FIXED_EFFECTS: result.fixed_effects,
         files.RANDOM_EFFECTS: result.random_effects,
     }
-    model = result.models["risk"].r_object
+    model, document = result.models["risk"].r_object, result.profile.to_document()
     assert model is not None
     # R saves the model and Arrow writes the tables while Python draws.
     with staged(folder) as staging, ThreadPoolExecutor(2) as pool, session.interruptible():
         model_path = str(staging.path(files.R_MODEL).resolve())
-        saving = model.submit("save_model", path=model_path, threshold=result.threshold)
+        saving = model.submit(
+            "save_model", path=model_path, threshold=result.threshold, profile_id=document["id"]
+        )
         try:
             writing = [pool.submit(write_csv, t, staging.path(name)) for name, t in tables.items()]
-            staging.write_json(files.PROFILE, profile_document(result))
+            staging.write_json(files.PROFILE, document)
             for name, pdf in plots.finish(result).items():
                 staging.path(name).write_bytes(pdf)
             for future in writing:

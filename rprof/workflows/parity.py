@@ -7,7 +7,15 @@ from pathlib import Path
 from typing import Any
 
 from rprof.errors import InputError
+from rprof.evaluation.load_parity import (
+    COMPARED,
+    LoadParity,
+    check_r_table,
+    compare_load,
+    layout_of,
+)
 from rprof.evaluation.parity import Parity, Tolerance, check_parity
+from rprof.planning.settings import CutoffSettings, Policy
 from rprof.profiling.algorithm import Progress
 from rprof.settings import Settings, read_settings_file
 from rprof.tables.inputs import load_inputs
@@ -17,9 +25,11 @@ from rprof.tables.r_outputs import (
     r_output_layout,
     read_r_settings,
 )
+from rprof.tables.raw import Layout
 from rprof.tables.reading import read_table
 from rprof.tables.writing import write_csv
 from rprof.workflows import folder as files
+from rprof.workflows.cutoff import plan_folder
 from rprof.workflows.staging import staged
 
 
@@ -29,8 +39,36 @@ def parity_of_folder(
     mapped: Mapping[str, str],
     tolerance: float | None,
     progress: Progress,
+) -> list[Parity | LoadParity]:
+    """One comparison for each script whose outputs are there. rprof's own would always pass."""
+    results: list[Parity | LoadParity] = []
+    table, load_from_r = folder / files.FULL_TRAIN_DATA, _load_is_from_r(folder)
+    if not (_profiles_are_ours(folder) or (load_from_r and not table.exists())):
+        results.append(_profile_parity(folder, options, mapped, tolerance, progress))
+    elif not load_from_r:
+        raise InputError(f"{table} was written by rprof, not R. Run the R script there first.")
+    if load_from_r:
+        progress("Working out the screening load")
+        results.append(_load_parity(folder))
+    return results
+
+
+def _load_parity(folder: Path) -> LoadParity:
+    theirs = {
+        name: check_r_table(read_table(folder / files.OUTPUTS / f"{name}.csv", layout_of(name)))
+        for name in COMPARED
+    }
+    settings = CutoffSettings(screen_rate=theirs["cutoffs"]["screen_rate"].tolist())
+    return compare_load(plan_folder(folder, folder, {}, settings, Policy()), theirs)
+
+
+def _profile_parity(
+    folder: Path,
+    options: Mapping[str, Any],
+    mapped: Mapping[str, str],
+    tolerance: float | None,
+    progress: Progress,
 ) -> Parity:
-    _refuse_our_own_output(folder)
     recorded: dict[str, Any] = {}
     tight = False
     if (folder / files.R_SETTINGS).exists():
@@ -52,16 +90,28 @@ def parity_of_folder(
     )
 
 
-def write_parity(parity: Parity, folder: Path) -> None:
+def write_parity(results: list[Parity | LoadParity], folder: Path) -> None:
     with staged(folder) as staging:
-        write_csv(parity.steps, staging.path(Path("parity_steps.csv")))
-        write_csv(parity.decisions, staging.path(Path("parity_decisions.csv")))
+        for result in results:
+            if isinstance(result, LoadParity):
+                write_csv(result.steps, staging.path(Path("parity_load.csv")))
+            else:
+                write_csv(result.steps, staging.path(Path("parity_steps.csv")))
+                write_csv(result.decisions, staging.path(Path("parity_decisions.csv")))
 
 
-def _refuse_our_own_output(folder: Path) -> None:
-    """Comparing rprof with itself would always pass."""
-    table = folder / files.FULL_TRAIN_DATA
+def _profiles_are_ours(folder: Path) -> bool:
     with suppress(OSError, ValueError, KeyError, TypeError):
         record = json.loads((folder / files.RUN_RECORD).read_text(encoding="utf-8"))
-        if record["output_bytes"][files.FULL_TRAIN_DATA.as_posix()] == table.stat().st_size:
-            raise InputError(f"{table} was written by rprof, not R. Run the R script there first.")
+        size = (folder / files.FULL_TRAIN_DATA).stat().st_size
+        return bool(record["output_bytes"][files.FULL_TRAIN_DATA.as_posix()] == size)
+    return False
+
+
+def _load_is_from_r(folder: Path) -> bool:
+    if not (folder / files.CUTOFFS).exists():
+        return False
+    makers = read_table(folder / files.CUTOFFS, Layout(["screen_rate"], ["made_by"])).cells.get(
+        "made_by"
+    )
+    return makers is None or "rprof" not in set(makers.values)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from importlib import import_module
 from pathlib import Path
 
 from rprof.errors import OutputError
@@ -63,7 +62,6 @@ def prepare_folder(
                     writing.append(writer.submit(write_csv, table, staging.path(home / name)))
             staging.write_json(home / files.PERIODS, port.periods)
 
-        writer.submit(import_module, "rprof.figures.survey_bias")  # while the extracts are parsed
         try:
             result = prepare_extracts(sources, settings, progress, write_port)
             progress("Writing the outputs")

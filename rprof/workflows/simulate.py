@@ -18,6 +18,8 @@ def write_port(port: SimulatedPort, folder: Path, *, overwrite: bool) -> None:
     tables = {
         files.TRAIN_DATA: port.train_data,
         files.CHANNEL_VOLUMES: port.channel_volumes,
+        files.VOLUMES: port.vol_data,
+        files.SCHEDULE: port.schedule,
         files.TRUTH: port.truth,
     }
     _write(tables, folder, overwrite)

@@ -1,0 +1,127 @@
+"""Figures 5.1 to 5.3: the expected capture, and the weekday by hour heat maps."""
+
+import math
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
+
+from rprof.arrays import Floats
+from rprof.figures.labels import Labels
+from rprof.figures.style import FAINT, HIGHER, INK, LOWER, RULE, as_pdf, house_style, titled_figure
+
+ROW_HEIGHT, PANEL_WIDTH, PANELS_A_ROW = 0.24, 3.5, 3
+
+
+def draw_screening_load(load: pd.DataFrame) -> bytes:
+    panels = {
+        f"Screening {100 * float(table['screen_rate'].iloc[0]):.4g}%": table
+        for _, table in load.groupby("screen_rate")
+    }
+    return _heat_maps("Passengers to screen in each hour", panels, "screened", "OrRd")
+
+
+def draw_all_arrivals(load: pd.DataFrame) -> bytes:
+    once = load[load["screen_rate"] == load["screen_rate"].iloc[0]]
+    return _heat_maps("All passengers arriving in each hour", {"": once}, "passengers", "Blues")
+
+
+def _heat_maps(title: str, panels: dict[str, pd.DataFrame], column: str, colours: str) -> bytes:
+    first = next(iter(panels.values()))
+    busy = first.loc[first["passengers"] > 0, "hour"]
+    hours = range(busy.min(), busy.max() + 1) if len(busy) else range(25)
+    grids = {
+        name: table.pivot(index="hour", columns="weekday", values=column).loc[hours]
+        for name, table in panels.items()
+    }
+    highest = max(float(grid.max(axis=None)) for grid in grids.values()) or 1.0
+    across = min(len(grids), PANELS_A_ROW)
+    panel_width = PANEL_WIDTH if across > 1 else 5.2
+    panel_height = ROW_HEIGHT * len(hours) + 0.75
+    width, height = (
+        across * (panel_width + 0.6) + 0.4,
+        math.ceil(len(grids) / across) * panel_height + 1.15,
+    )
+    why = "" if first["weekday"].nunique() > 1 else " The schedule gives no weekdays."
+    scale = " All maps share one colour scale." if len(grids) > 1 else ""
+    caption = (
+        f"The average for that day and hour, with arrivals at the nearest hour.{why}{scale}\n"
+        "Flights missing from the schedule are left out. The numbers are in screening_load.csv."
+    )
+    with house_style():
+        figure = titled_figure(width, height, title, caption)
+        for position, (name, grid) in enumerate(grids.items()):
+            row, place = divmod(position, across)
+            left, bottom = (
+                0.75 + place * (panel_width + 0.6),
+                height - 0.45 - (row + 1) * panel_height,
+            )
+            box = (
+                left / width,
+                bottom / height,
+                panel_width / width,
+                ROW_HEIGHT * len(hours) / height,
+            )
+            _draw_map(figure.add_axes(box), name, grid, highest, colours)
+        return as_pdf(figure)
+
+
+def _draw_map(axes: Axes, name: str, grid: pd.DataFrame, highest: float, colours: str) -> None:
+    values = grid.to_numpy()
+    rows, columns = values.shape
+    shaded = np.ma.masked_equal(values, 0)
+    axes.pcolormesh(shaded, cmap=colours, vmin=0, vmax=highest, edgecolors="white", linewidth=0.5)
+    axes.set(xlim=(0, columns), ylim=(rows, 0))
+    axes.set_axis_off()
+
+    def write(texts: list[str], x: Floats, y: Floats, colour: str = INK) -> None:
+        places = np.column_stack(np.broadcast_arrays(x, y))
+        axes.add_artist(Labels(texts, places, axes.transData, 8, colour=colour))
+
+    decimals = 1 if highest < 20 else 0
+    for colour, cells in (
+        ("white", values > 0.6 * highest),
+        (INK, (values > 0) & (values <= 0.6 * highest)),
+    ):
+        y, x = np.nonzero(cells)
+        write([f"{value:,.{decimals}f}" for value in values[cells]], x + 0.5, y + 0.5, colour)
+    days = [str(day).split("-")[-1] for day in grid.columns]
+    write(days, np.arange(columns) + 0.5, np.array(-0.5))
+    hours = np.column_stack([np.full(rows, -0.015), np.arange(rows) + 0.5])
+    times = [f"{hour:02}:00" for hour in grid.index]
+    axes.add_artist(Labels(times, hours, axes.get_yaxis_transform(), 8, align="right"))
+    axes.text(0, -1.3, name, size=10, weight="bold")
+
+
+def draw_capture_curve(curve: pd.DataFrame, cutoffs: pd.DataFrame) -> bytes:
+    caption = (
+        "A model estimate, not a measurement: the share of non-compliance that is sent to screening.\n"
+        "Screening will not find all of it. The numbers are in capture_curve.csv."
+    )
+    with house_style():
+        figure: Figure = titled_figure(6.4, 6.2, "Expected capture at each screening rate", caption)
+        axes = figure.add_axes((0.13, 0.18, 0.82, 0.71), xlim=(0, 1), ylim=(0, 1))
+        axes.plot([0, 1], [0, 1], color=FAINT, linewidth=1, linestyle="--", label="At random")
+        axes.plot(
+            curve["screen_rate"], curve["expected_capture"], color=LOWER, label="By the profile"
+        )
+        for share, capture in cutoffs[["screened_share", "expected_capture"]].to_numpy():
+            axes.plot(share, capture, "o", color=HIGHER, markersize=5, clip_on=False)
+            side = -1 if share > 0.7 else 1
+            axes.annotate(
+                f"{share:.0%} screened, {capture:.0%} captured",
+                (share, capture),
+                (8 * side, -9),
+                textcoords="offset points",
+                ha="left" if side > 0 else "right",
+                bbox={"facecolor": "white", "linewidth": 0, "pad": 1},
+            )
+        axes.set(xlabel="Passengers screened", ylabel="Non-compliance captured")
+        for axis in (axes.xaxis, axes.yaxis):
+            axis.set_major_formatter(PercentFormatter(1))
+        axes.grid(color=RULE, linewidth=0.6)
+        axes.spines[["right", "top"]].set_visible(False)
+        axes.legend(loc="lower right", frameon=False, reverse=True)
+        return as_pdf(figure)

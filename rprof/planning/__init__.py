@@ -1,0 +1,1 @@
+"""Putting a profile to work: scores, explanations, rules and the screening load."""

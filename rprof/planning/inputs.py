@@ -1,0 +1,70 @@
+"""What `cutoff` and a comparison of rules read, from files or from DataFrames."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from rprof.planning.load import ScreeningLoad, plan_load
+from rprof.planning.settings import CutoffSettings, Policy
+from rprof.profiling.profile import Profile
+from rprof.settings import Characteristic
+from rprof.tables.airports import AIRPORT_LAYOUT, check_airports
+from rprof.tables.channels import rows_of_port
+from rprof.tables.checks import Checker
+from rprof.tables.cohorts import check_cohorts, cohort_layout
+from rprof.tables.reading import load
+from rprof.tables.schedules import SCHEDULE_LAYOUT, read_schedule
+from rprof.tables.volumes import Arrivals, MonthlyArrivals, check_volumes, volume_layout
+
+Source = Path | pd.DataFrame
+
+
+def characteristics_of(*profiles: Profile) -> list[Characteristic]:
+    return list({c.name: c for profile in profiles for c in profile.characteristics}.values())
+
+
+def load_volumes(
+    source: Source, characteristics: Sequence[Characteristic], settings: CutoffSettings
+) -> MonthlyArrivals:
+    table = load(source, volume_layout(characteristics), "vol_data")
+    return check_volumes(table, characteristics, settings.port, settings.date_order)
+
+
+def load_training(
+    source: Source, characteristics: Sequence[Characteristic], days: float = 0
+) -> Arrivals:
+    cohorts = check_cohorts(
+        load(source, cohort_layout(characteristics), "train_data"), characteristics
+    ).frame
+    columns = {
+        c.name: cohorts[c.name].to_numpy(dtype=float)
+        if c.kind == "numeric"
+        else cohorts[c.name].array
+        for c in characteristics
+    }
+    return Arrivals(columns, cohorts["total"].to_numpy(dtype=float), days)
+
+
+def plan_from_sources(
+    profile: Profile,
+    volumes: Source,
+    schedule: Source,
+    airports: Source | None,
+    train_data: Source | None,
+    settings: CutoffSettings,
+    policy: Policy,
+) -> ScreeningLoad:
+    arrivals = load_volumes(volumes, profile.characteristics, settings)
+    checker = Checker(load(schedule, SCHEDULE_LAYOUT, "schedule"))
+    flights = pd.DataFrame(read_schedule(checker, settings.date_order))
+    rows, _ = rows_of_port(checker, arrivals.port)
+    checker.raise_problems()
+    countries = (
+        {} if airports is None else check_airports(load(airports, AIRPORT_LAYOUT, "airports"))
+    )
+
+    def training() -> Arrivals | None:
+        return None if train_data is None else load_training(train_data, profile.characteristics)
+
+    return plan_load(profile, arrivals, flights[rows], settings, policy, countries, training)

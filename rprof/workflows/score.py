@@ -1,0 +1,21 @@
+"""`rprof score`: add the scores to a table of passengers, leaving the rest of it as it was."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from rprof.planning.scoring import passenger_layout, score_table, threshold_log_odds, with_scores
+from rprof.planning.settings import Policy
+from rprof.profiling.profile import Profile
+from rprof.tables.reading import read_table
+from rprof.tables.writing import write_csv
+from rprof.workflows.staging import staged
+
+
+def score_file(profile: Profile, source: Path, output: Path, policy: Policy) -> pd.DataFrame:
+    threshold_log_odds(profile)  # without one, stop before reading
+    table = read_table(source, passenger_layout(profile, others=True))
+    scored = with_scores(table.verbatim(), score_table(profile, table, policy), profile)
+    with staged(output.parent) as staging:
+        write_csv(scored, staging.path(Path(output.name)))
+    return scored
