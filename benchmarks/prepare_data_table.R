@@ -8,16 +8,20 @@ characteristics <- c("flt", "origin", "gender", "age")
 keys <- c("port", characteristics, "year", "month")
 counts <- c("total", "szrscrn", "svyscrn", "lkgscrn", "svyexit", "lkgexit")
 raw <- function(name, ...) fread(file.path("raw_data", paste0(name, ".csv")), na.strings = "", ...)
-window_of <- function(year, month) findInterval(12L * year + month, 12L * c(2015L, 2018L, 2019L) + 7L)
+starts <- 12L * c(2015L, 2018L, 2019L) + 7L
+window_of <- function(year, month) findInterval(12L * year + month, starts)
 
+# nolint start: object_usage_linter. These names are columns.
 people <- function(table) {
   setnames(table, c("Port", "Flightnumber", "Citizenship", "Gender", "Age", "Year", "Month"), keys)
   table[, flt := sub("^(..) ?0*", "\\1", toupper(flt))]
   table[, `:=`(gender = substr(gender, 1, 1), age = suppressWarnings(as.integer(age)))]
   table[age %between% c(1, 100) & !is.na(origin) & window_of(year, month) %in% 1:2]
 }
+# nolint end
 
-volumes <- raw("volumes", col.names = c("year", "month", "port", "flt", "origin", "age", "gender", "total"))
+volumes <- raw("volumes")
+setnames(volumes, c("year", "month", "port", "flt", "origin", "age", "gender", "total"))
 volumes <- volumes[age %between% c(1, 100) & window_of(year, month) %between% c(1, 2)]
 finds <- people(raw("interceptions"))[Risk == "High-Risk" & Declaration != "Declared"]
 finds <- finds[flt %in% unique(volumes$flt), .(szrscrn = .N), by = keys]

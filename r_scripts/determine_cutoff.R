@@ -77,8 +77,9 @@ predict.log.odds <- function(model, volumes) {
     probe[[name]] <- names(weight)
     effect <- log.odds(probe) - log.odds(probe)[1]
     pooled <- which(pooling[[name]][names(weight)] == "(pooled)")
+    typical <- if (length(pooled)) effect[pooled[1]] else weighted.mean(effect, weight)
     unseen <- !data[[name]] %in% names(weight)
-    shift <- shift + unseen * if (length(pooled)) effect[pooled[1]] else weighted.mean(effect, weight)
+    shift <- shift + unseen * typical
     data[[name]][unseen] <- names(weight)[1]
   }
   log.odds(data) + shift
@@ -176,11 +177,13 @@ results <- do.call(Map, c(rbind, lapply(sort(unique(screenrate)), load.at)))
 
 # Outputs ----------------------------------------------------------------------
 
+# The apostrophe stops Excel from running a code as a formula.
+as.inert <- function(x) sub("^('*[-=+@])", "'\\1", x)
+
 dir.create("output_data", showWarnings = FALSE)
 dir.create("plots", showWarnings = FALSE)
 for (name in names(results)) {
-  # The apostrophe stops Excel from running a code as a formula.
-  table <- rapply(results[[name]], function(x) sub("^('*[-=+@])", "'\\1", x), "character", how = "replace")
+  table <- rapply(results[[name]], as.inert, "character", how = "replace")
   write.csv(table, file.path("output_data", paste0(name, ".csv")), row.names = FALSE, na = "")
 }
 

@@ -41,7 +41,7 @@ def prepare(
     schedules: Tables = (),
     **settings: Any,
 ) -> Preparation:
-    """Turn the raw extracts into each port's inputs. Each is a DataFrame, a path, or a list of them.
+    """Turn the raw extracts, each a DataFrame, a path or a list of them, into model inputs.
 
     The settings are those of `rprof prepare`: `train="2015-07:2018-06"` and either `port="SYD"` or
     `all_ports=True`, and optionally `test`, `ages`, `finds`, `old_routes`, `other_channel`,
@@ -51,7 +51,7 @@ def prepare(
     for name, tables in zip(
         EXTRACTS, (volumes, channels, interceptions, survey, schedules), strict=True
     ):
-        several = tables if isinstance(tables, list | tuple) else [tables]
+        several: Sequence[Any] = tables if isinstance(tables, list | tuple) else [tables]
         sources[name] = [
             t if isinstance(t, pd.DataFrame) else Path(t) for t in several if t is not None
         ]
@@ -155,7 +155,7 @@ def cutoff(
     """The screening load by weekday and hour.
 
     The settings are `screen_rate` (one or a list), `capacity_per_hour`, `capture`, `port`,
-    `date_order` and the policy. With `train_data`, a search also gives the exact rate for `generate`.
+    `date_order` and the policy. With `train_data`, a search gives the exact rate for `generate`.
     """
     policy = Policy.of({name: settings.pop(name, None) for name in Policy.names()})
     chosen = CutoffSettings.of(settings)

@@ -57,17 +57,17 @@ def test_row_order_and_splitting_change_nothing(port, seed, legacy):
 
 @settings(max_examples=8)
 @given(
-    st.integers(0, 1000), st.floats(0.02, 1), st.sampled_from(["approach_rate", "hit_rate", "ncr"])
+    st.integers(0, 1000), st.integers(2, 100), st.sampled_from(["approach_rate", "hit_rate", "ncr"])
 )
-def test_the_margins_floor_and_capacity_hold_on_any_port(seed, rate, metric):
+def test_the_margins_floor_and_capacity_hold_on_any_port(seed, percent, metric):
     port = rprof.simulate("tiny", seed=seed)
     cohorts = rprof.generate(
-        port.train_data, port.channel_volumes, screen_rate=rate, metric=metric
+        port.train_data, port.channel_volumes, screen_rate=percent / 100, metric=metric
     ).cohorts
     assert cohorts["screened"].sum() == pytest.approx(port.truth["true_screened"].sum(), rel=1e-10)
     np.testing.assert_allclose(cohorts["screened"] + cohorts["exited"], cohorts["total"])
     assert (cohorts["screened"] >= cohorts["szrscrn"]).all()
-    assert cohorts["total"] @ cohorts["screen"] <= rate * cohorts["total"].sum()
+    assert 100 * (cohorts["total"] @ cohorts["screen"]) <= percent * cohorts["total"].sum()
 
 
 def test_the_profile_finds_most_of_what_the_true_ranking_would():

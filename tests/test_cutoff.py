@@ -119,14 +119,14 @@ def test_hand_worked_searches():
 
 
 @settings(max_examples=20)
-@given(st.integers(0, 2**32), st.floats(0.02, 1))
-def test_cells_times_days_plus_unscheduled_is_everyone(port, result, seed, rate):
+@given(st.integers(0, 2**32), st.integers(2, 100))
+def test_cells_times_days_plus_unscheduled_is_everyone(port, result, seed, percent):
     rng = np.random.default_rng(seed)
     volumes = port.vol_data[port.vol_data["Mth"].isin(rng.choice(12, 4) + 1)]
     schedule = port.schedule.sample(frac=0.6, random_state=rng)
     schedule = schedule.assign(ETA=rng.choice([0, 29, 30, 2329, 2330, 2400], len(schedule)))
     schedule.loc[schedule.index[::7], ["Seatsin", "Weekday"]] = np.nan
-    load = rprof.cutoff(result.profile, volumes, schedule, screen_rate=rate)
+    load = rprof.cutoff(result.profile, volumes, schedule, screen_rate=percent / 100)
 
     year = pd.date_range("2018-07-01", "2019-06-30")
     days = year[year.month.isin(volumes["Mth"])].strftime("%u-%a").value_counts()
@@ -139,7 +139,7 @@ def test_cells_times_days_plus_unscheduled_is_everyone(port, result, seed, rate)
         volumes["Total"].sum()
     )
     assert scheduled["screened"] + cutoff["unscheduled_screened"] == pytest.approx(above)
-    assert above <= rate * volumes["Total"].sum()
+    assert 100 * above <= percent * volumes["Total"].sum()
     assert load.flight_load["screened"].sum() == pytest.approx(cells["screened"].sum())
 
 

@@ -60,7 +60,8 @@ def test_score_equals_rs_predict(saved, everyone):
     run("score", saved / "arrivals.csv", "-C", saved)
     in_r = r_numbers(
         """load('models/glm_approach_rate.Rdata');
-        predict(glm.approach.rate, read.csv('arrivals.csv'), type = 'response', allow.new.levels = TRUE)""",
+        predict(glm.approach.rate, read.csv('arrivals.csv'),
+          type = 'response', allow.new.levels = TRUE)""",
         cwd=saved,
     )
     np.testing.assert_allclose(read(saved / "output_data/scores.csv")["risk"], in_r, rtol=1e-9)
@@ -200,7 +201,8 @@ def test_a_newer_model_from_the_r_script_replaces_a_stale_profile(generated, mod
 def fit_in_r(folder, formula, before=""):
     (folder / "models").mkdir()
     code = f"""d <- read.csv('input_data/train_data.csv'); {before}
-    m <- lme4::glmer({formula}, d, binomial, nAGQ = 0); save(m, file = 'models/glm_approach_rate.Rdata');
+    m <- lme4::glmer({formula}, d, binomial, nAGQ = 0);
+    save(m, file = 'models/glm_approach_rate.Rdata');
     cat(sprintf('%.17g', fitted(m)))"""
     return [float(word) for word in rscript("-e", code, cwd=folder).split()]
 

@@ -92,7 +92,7 @@ class Extract:
             values = pl.select(pl.concat_str(cells, separator="; ")).to_series().to_pandas()
             bad_cells = {
                 "line": table.row_labels[rows],
-                "reason": pd.array(reasons, dtype="str").take(fates[rows]),
+                "reason": pd.Series(reasons, dtype="str").array.take(fates[rows]),
                 "fault": faults[fates[rows]],
                 "values": values,
             }

@@ -80,13 +80,12 @@ class CohortMonths:
 
     def window_table(self, window: Window) -> pd.DataFrame:
         counts = _with_sums({name: self.by_cohort(name, window) for name in COUNTS})
-        table = pd.DataFrame({**self.cohorts, **counts}, copy=False)
-        return table[counts["total"] + counts["svy"] > 0].reset_index(drop=True)
+        return _rows(self.cohorts.assign(**counts), np.flatnonzero(counts["total"] + counts["svy"]))
 
     def monthly_table(self, rows: Mask) -> pd.DataFrame:
         chosen = slice(None) if rows.all() else np.flatnonzero(rows)
         year, month = year_and_month(self.month[chosen])
-        keys = {name: column.array[chosen] for name, column in self.keys.items()}
+        keys = {str(name): column.array[chosen] for name, column in self.keys.items()}
         counts = _with_sums({name: self.counts[name][chosen] for name in COUNTS})
         return pd.DataFrame({"year": year, "month": month, **keys, **counts}, copy=False)
 

@@ -44,15 +44,14 @@ def separate_old_routes(frame: pd.DataFrame, changes: pd.DataFrame) -> pd.DataFr
     first, last = changes["first_month"].min(), changes["last_month"].max()
     # One row for each flight and one column for each month, with a spare column at each end.
     lookup = np.repeat(levels.get_indexer(flights.categories)[:, np.newaxis], last - first + 3, 1)
-    for flight, start, end, old in changes[
-        ["flt", "first_month", "last_month", "old_flt"]
-    ].to_numpy():
-        lookup[flights.categories.get_loc(flight), start - first + 1 : end - first + 2] = (
-            levels.get_loc(old)
-        )
+    rows = flights.categories.get_indexer(pd.Index(changes["flt"]))
+    spans = changes[["first_month", "last_month"]].to_numpy() - first + 1
+    codes = levels.get_indexer(pd.Index(changes["old_flt"]))
+    for row, (start, end), code in zip(rows, spans, codes, strict=True):
+        lookup[row, start : end + 1] = code
     columns = np.clip(frame["month"].to_numpy() - int(first) + 1, 0, lookup.shape[1] - 1)
-    codes = lookup.astype(np.int16)[flights.codes.to_numpy(), columns]
-    return frame.assign(flt=pd.Categorical.from_codes(codes, levels, validate=False))
+    renamed = lookup.astype(np.int16)[flights.codes.to_numpy(), columns]
+    return frame.assign(flt=pd.Categorical.from_codes(renamed, levels, validate=False))
 
 
 def route_report(changes: pd.DataFrame, *, separated: bool) -> pd.DataFrame:

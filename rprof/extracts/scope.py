@@ -32,7 +32,7 @@ def choose_ports(extracts: dict[str, Extract], settings: PrepareSettings) -> lis
     in_training = ports.codes[train.holds(volumes["month"])]
     present = [port for i, port in enumerate(ports.categories) if (in_training == i).any()]
     chosen = sorted({canonical("port", port) for port in settings.port}) or present
-    if missing := [port for port in chosen if port not in present] or not chosen:
+    if (missing := [port for port in chosen if port not in present]) or not chosen:
         months = month_runs(m for m in np.unique(volumes["month"]) if m >= 0)
         raise InputError(
             f"The volumes have no rows{f' for {listed(missing)}' if chosen else ''} in {train}. "

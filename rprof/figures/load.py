@@ -7,8 +7,8 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
+from numpy.typing import ArrayLike
 
-from rprof.arrays import Floats
 from rprof.figures.labels import Labels
 from rprof.figures.style import FAINT, HIGHER, INK, LOWER, RULE, as_pdf, house_style, titled_figure
 
@@ -33,10 +33,10 @@ def _heat_maps(title: str, panels: dict[str, pd.DataFrame], column: str, colours
     busy = first.loc[first["passengers"] > 0, "hour"]
     hours = range(busy.min(), busy.max() + 1) if len(busy) else range(25)
     grids = {
-        name: table.pivot(index="hour", columns="weekday", values=column).loc[hours]
+        name: table.pivot(index="hour", columns="weekday", values=column).loc[list(hours)]
         for name, table in panels.items()
     }
-    highest = max(float(grid.max(axis=None)) for grid in grids.values()) or 1.0
+    highest = max(float(grid.to_numpy().max()) for grid in grids.values()) or 1.0
     across = min(len(grids), PANELS_A_ROW)
     panel_width = PANEL_WIDTH if across > 1 else 5.2
     panel_height = ROW_HEIGHT * len(hours) + 0.75
@@ -76,7 +76,7 @@ def _draw_map(axes: Axes, name: str, grid: pd.DataFrame, highest: float, colours
     axes.set(xlim=(0, columns), ylim=(rows, 0))
     axes.set_axis_off()
 
-    def write(texts: list[str], x: Floats, y: Floats, colour: str = INK) -> None:
+    def write(texts: list[str], x: ArrayLike, y: ArrayLike, colour: str = INK) -> None:
         places = np.column_stack(np.broadcast_arrays(x, y))
         axes.add_artist(Labels(texts, places, axes.transData, 8, colour=colour))
 
@@ -88,7 +88,7 @@ def _draw_map(axes: Axes, name: str, grid: pd.DataFrame, highest: float, colours
         y, x = np.nonzero(cells)
         write([f"{value:,.{decimals}f}" for value in values[cells]], x + 0.5, y + 0.5, colour)
     days = [str(day).split("-")[-1] for day in grid.columns]
-    write(days, np.arange(columns) + 0.5, np.array(-0.5))
+    write(days, np.arange(columns) + 0.5, -0.5)
     hours = np.column_stack([np.full(rows, -0.015), np.arange(rows) + 0.5])
     times = [f"{hour:02}:00" for hour in grid.index]
     axes.add_artist(Labels(times, hours, axes.get_yaxis_transform(), 8, align="right"))
@@ -97,7 +97,7 @@ def _draw_map(axes: Axes, name: str, grid: pd.DataFrame, highest: float, colours
 
 def draw_capture_curve(curve: pd.DataFrame, cutoffs: pd.DataFrame) -> bytes:
     caption = (
-        "A model estimate, not a measurement: the share of non-compliance that is sent to screening.\n"
+        "A model estimate of the share of non-compliance that is sent to screening.\n"
         "Screening will not find all of it. The numbers are in capture_curve.csv."
     )
     with house_style():

@@ -30,7 +30,7 @@ class Explanation:
 
     @property
     def odds(self) -> float:
-        return self.baseline_odds * math.prod(self.parts["multiplier"])
+        return float(self.baseline_odds * math.prod(self.parts["multiplier"]))
 
     def __repr__(self) -> str:
         return self.summary()

@@ -233,6 +233,6 @@ def _notes(
             notes.append(f"{some(count)} have a {name} that the profile has not seen.")
     if untrained:
         notes.append(
-            "Without the training data, the setting for generate assumes the same mix of passengers."
+            "With no training data here, the setting for generate assumes the same passengers."
         )
     return notes

@@ -73,7 +73,7 @@ def score_columns(
     """`columns` holds a Categorical for each category and floats for each slope. NaN is blank."""
     log_odds, forced, parts = np.full(rows, profile.intercept), np.zeros(rows, dtype=bool), {}
     # Slopes come last, so that the rules can add them to the same sums.
-    for term in (*profile.categories, *profile.slopes):
+    for term in sorted(profile.terms, key=lambda term: isinstance(term, Slope)):
         if isinstance(term, Slope):
             part = _slope_part(term, columns[term.name])
         else:

@@ -12,7 +12,10 @@ if TYPE_CHECKING:
 
 ROWS_SHOWN = 8
 GOALS = {
-    "capacity_per_hour": "The highest rate whose busiest hour fits is {rate:.2%}. A single day can be busier than the average such hour.",
+    "capacity_per_hour": (
+        "The highest rate whose busiest hour fits is {rate:.2%}. "
+        "A single day can be busier than the average such hour."
+    ),
     "capture": "A rate of {rate:.2%} is expected to capture {capture:.1%}.",
 }
 

@@ -98,10 +98,9 @@ class Profile:
         terms = tuple(map(_term, document["terms"]))
         if not 0 <= threshold <= 1 or not terms or len({t.name for t in terms}) < len(terms):
             raise ValueError("the threshold or the terms are impossible")
-        details = (document[name] for name in ("model", "mode", "metric"))
-        return cls(
-            _number(document["intercept"]), terms, threshold, *details, dict(document["training"])
-        )
+        details = {name: document[name] for name in ("model", "mode", "metric")}
+        training = dict(document["training"])
+        return cls(_number(document["intercept"]), terms, threshold, **details, training=training)
 
 
 def _term(saved: dict[str, Any]) -> Category | Slope:

@@ -53,7 +53,7 @@ class Ranking:
     def shortest_rate(self, cut: int) -> float:
         """The screening rate with the fewest digits that gives this cut."""
         everyone, needed = int(self.passengers[-1]), int(self.passengers[cut])
-        rates = (-(-needed * 10**digits // everyone) / 10**digits for digits in range(16))
+        rates = (float(-(-needed * 10**d // everyone) / 10**d) for d in range(16))  # rounded up
         return next(
             r for r in rates if self.passengers[self.fitting(Settings(screen_rate=r))] == needed
         )

@@ -34,7 +34,8 @@ import_model <- function(path) {
     }
     levels <- levels(frame[[name]])
     pooled <- names(which(saved$pooling[[name]][levels] == "(pooled)"))
-    list(levels = levels, effects = at(name, levels) - intercept, totals = by_level(name), pooled = pooled)
+    effects <- at(name, levels) - intercept
+    list(levels = levels, effects = effects, totals = by_level(name), pooled = pooled)
   })
   effects <- if (mixed) lme4::ranef(fit, condVar = FALSE)
   for (name in rev(names(effects))) {
@@ -58,7 +59,8 @@ fixed_terms <- function(fit, frame, mixed) {
   random <- if (mixed) names(fit@cnms)
   plain <- c(fixed, random) %in% intersect(all.vars(formula(fit)), names(frame))
   intercepts <- !mixed || all(vapply(fit@cnms, identical, logical(1), "(Intercept)"))
-  if (!all(plain) || !intercepts || anyDuplicated(c(fixed, random)) || !is.null(model.offset(frame))) {
+  once <- !anyDuplicated(c(fixed, random))
+  if (!all(plain, intercepts, once, is.null(model.offset(frame)))) {
     stop("rprof takes only plain columns and (1 | column) terms, not ", deparse1(formula(fit)))
   }
   fixed

@@ -43,7 +43,7 @@ class SimulatedExtracts:
 def simulate_extracts(
     size: str = "small", *, seed: int = 1, visa: bool = False
 ) -> SimulatedExtracts:
-    """Three ports of one size from July 2015 to June 2019, or with "national", nine over five years.
+    """Three ports of one size from July 2015 to June 2019, or nine over five years ("national").
 
     The first flight at each port changes its route half-way through.
     """

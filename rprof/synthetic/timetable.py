@@ -9,7 +9,8 @@ from rprof.months import Window, year_and_month
 from rprof.tables.schedules import WEEKDAYS
 
 # Real airports, so that each has a country. The flights from them are made up.
-AIRPORTS = "AKL SIN HKG DPS LAX DXB KUL NRT BKK CAN PVG NAN ICN MNL DEL SGN YVR JNB SCL DOH".split()
+AIRPORTS = ["AKL", "SIN", "HKG", "DPS", "LAX", "DXB", "KUL", "NRT", "BKK", "CAN"]
+AIRPORTS += ["PVG", "NAN", "ICN", "MNL", "DEL", "SGN", "YVR", "JNB", "SCL", "DOH"]
 # A morning peak and an evening one, like the report's Figure 5.3.
 ARRIVALS_BY_HOUR = {
     5: 2,

@@ -71,4 +71,4 @@ def rows_of_port(checker: Checker, chosen: str | None) -> tuple[Mask | slice, st
         raise InputError(f"{source} covers {listed(present)}. Choose one with --port.")
     if port is not None and port not in present:
         raise InputError(f"{source} has no rows for {port}. It covers {listed(present)}.")
-    return (slice(None), present[0]) if len(present) == 1 else (ports == port, port)
+    return (slice(None), present[0]) if len(present) == 1 else (np.asarray(ports == port), port)

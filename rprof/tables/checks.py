@@ -85,7 +85,7 @@ class Checker:
         results = [parse(text) for text in as_text(values)]
         numbers = np.array([-1 if result is None else result for result in results], np.int16)
         self.flag_values(name, numbers < 0, cause)
-        return numbers[index]
+        return np.asarray(numbers[index])
 
     def choices(self, name: str, meanings: Mapping[str, int], expected: str) -> Smalls:
         """What each cell means, whatever its case and punctuation."""
@@ -104,7 +104,8 @@ class Checker:
     def integers(self, name: str, low: int = 0, high: int = limits.MAX_COUNT) -> Smalls:
         """Whole numbers in little memory, with -1 for a bad cell."""
         numbers = np.nan_to_num(self._distinct_numbers(name, low, high, whole=True), nan=-1)
-        return numbers.astype(np.int16 if high < 2**15 else np.int32)[self.table.cells[name].codes]
+        small = numbers.astype(np.int16 if high < 2**15 else np.int32)
+        return np.asarray(small[self.table.cells[name].codes])
 
     def _distinct_numbers(
         self, name: str, low: float, high: float, *, whole: bool, blank_ok: bool = False

@@ -60,7 +60,7 @@ def one_row_per_weekday(schedule: pd.DataFrame) -> pd.DataFrame:
     """Adds `weekday`, from 0 for Monday, or -1 where the row names none."""
     masks = schedule["weekdays"].to_numpy()[:, np.newaxis]
     rows, columns = np.nonzero(np.hstack([masks == 0, masks >> np.arange(7) & 1]))
-    return schedule.iloc[rows].assign(weekday=columns - 1)
+    return schedule.take(rows).assign(weekday=columns - 1)
 
 
 def schedule_table(schedule: pd.DataFrame, port: str) -> pd.DataFrame:

@@ -56,7 +56,7 @@ def prepare_folder(
                         staging.remove(home / name)
                 elif (folder / home / name).resolve() in raw:
                     raise OutputError(
-                        f"{folder / home / name} is a raw extract, and would be overwritten. Move it first."
+                        f"{folder / home / name} is a raw extract, and would be lost. Move it."
                     )
                 else:
                     writing.append(writer.submit(write_csv, table, staging.path(home / name)))

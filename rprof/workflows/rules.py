@@ -19,7 +19,9 @@ def write_rules(
     folder: Path, profile: Profile, old: Profile | None, settings: Settings, policy: Policy
 ) -> tuple[Rules, RuleChanges | None]:
     rules = make_rules(profile, policy)
-    changes = old and compare_rules(old, profile, _arrivals(folder, old, profile, settings), policy)
+    changes = None
+    if old:
+        changes = compare_rules(old, profile, _arrivals(folder, old, profile, settings), policy)
     with staged(folder) as staging:
         write_csv(rules.rules, staging.path(files.RULES))
         write_csv(rules.levels, staging.path(files.RULES.with_name("screening_levels.csv")))
