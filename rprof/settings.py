@@ -119,10 +119,6 @@ class Settings(Checked):
             )
         if self.pax_per_day is not None and self.screen_rate is not None:
             raise SettingsError("Give one capacity, --pax-per-day or --screen-rate, not both.")
-        if self.pax_per_day is not None and self.years is None:
-            raise SettingsError(
-                "--pax-per-day needs --years, the number of years that the training data covers."
-            )
         if not self.characteristics:
             raise SettingsError("Every characteristic is dropped. Keep or add at least one.")
 
@@ -143,6 +139,10 @@ class Settings(Checked):
             raise SettingsError(
                 "No capacity given. Say how many passengers can be screened: "
                 "--pax-per-day 2250 --years 3, or --screen-rate 0.1."
+            )
+        if self.pax_per_day is not None and self.years is None:
+            raise SettingsError(
+                "--pax-per-day needs --years, the number of years that the training data covers."
             )
 
     def capacity(self, passengers: int) -> int:
@@ -196,7 +196,7 @@ def read_settings_file(
         sections = {
             name: values.pop(name) for name in SECTIONS if isinstance(values.get(name), dict)
         }
-        Settings.of({"years": 1}, values)  # the years may yet come from an option
+        Settings.of(values)
         own = sections.get(section or "", {})
         _refuse_unknown(own, kind.names())
     except UnicodeDecodeError:

@@ -75,6 +75,10 @@ def test_an_accent_far_down_a_long_file(file, encoding, name):
     assert parsed(file(text.encode(encoding)))[0][-1] == name
 
 
+def test_a_column_with_nothing_but_accents_and_wide_digits(file):
+    assert parsed(file("origin,age,total\nÉ,\uff13\uff10,1\n")) == [["É"], [30], [1]]
+
+
 def test_utf8_is_never_taken_for_windows_text(file):
     assert parsed(file("origin,age,total\n枫悸涧徽,1,1\nAUS,1,1\n"))[0][0] == "枫悸涧徽"
 
@@ -137,6 +141,8 @@ def test_numbers(texts, whole, decimal_point, expected):
         ("QF100", "QF100"),
         ("QF0", "QF0"),
         ("F101", "F101"),
+        ("101.0", "101"),
+        ("4,152", "4152"),
     ],
 )
 def test_flight_codes(text, code):
@@ -233,12 +239,13 @@ def test_a_date_that_reads_two_ways_needs_evidence_or_an_order(file):
         ("18:05:00", "7", 1085, "7"),
         ("6:05 PM", "1.3.5..", 1085, "135"),
         ("12:10 am", "Sat-Mon", 10, "167"),
+        ("1,805", "1.0", 1085, "1"),
         ("5", "Daily", 5, "1234567"),
         ("2400", "", 1440, ""),
     ],
 )
 def test_times_and_days_in_a_schedule(file, eta, days, minutes, weekdays):
-    text = f"Yr,Mth,Carr,Flt,ETA,Days\n2016,1,QF,008,{eta},{days}\n"
+    text = f'Yr,Mth,Carr,Flt,ETA,Days\n2016,1,QF,008,"{eta}",{days}\n'
     checker = Checker(read_table(file(text), SCHEDULE_LAYOUT))
     schedule = read_schedule(checker, None)
     checker.raise_problems()

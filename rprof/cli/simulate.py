@@ -55,6 +55,7 @@ def demo(folder: Path, size: str, seed: int, overwrite: bool, quiet: bool) -> No
     session.current()  # R starts while the port is drawn
     _write_port(folder, size, seed, visa=False, overwrite=overwrite)
     run_and_report(folder, Settings(screen_rate=0.1, years=YEARS), quiet)
+    click.echo(f"To see the load by weekday and hour, run: rprof cutoff -C {folder}")
     click.echo("All of this is simulated. The codes stand for no real flight or country.")
 
 

@@ -1,6 +1,7 @@
 """Many short labels as one artist. A Text for each would take most of a figure's time."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import Literal
 
 from matplotlib.artist import Artist
@@ -11,6 +12,7 @@ from matplotlib.transforms import Transform
 from rprof.arrays import Floats
 from rprof.figures.style import INK
 
+ZEROS = str.maketrans("123456789", "0" * 9)  # every digit is as wide as every other
 HALF_CAPITAL_HEIGHT = 0.36  # of the font size
 
 
@@ -32,16 +34,22 @@ class Labels(Artist):
         self.set_transform(transform)
         self._texts, self._places, self._colour = texts, places, colour
         self._font = FontProperties(fname=findfont(FontProperties()), size=size)
+        self._size = size
         self._shift = 1.0 if align == "right" else 0.5
 
     def draw(self, renderer: RendererBase) -> None:
         context = renderer.new_gc()
         context.set_foreground(self._colour)
-        drop = HALF_CAPITAL_HEIGHT * float(renderer.points_to_pixels(self._font.get_size()))  # type: ignore[arg-type]
+        drop = HALF_CAPITAL_HEIGHT * self._size * self.figure.dpi / 72
         height = renderer.get_canvas_width_height()[1]
         places = self.get_transform().transform(self._places)
+
+        @cache
+        def width_of(text: str) -> float:
+            return renderer.get_text_width_height_descent(text, self._font, False)[0]
+
         for text, (x, y) in zip(self._texts, places, strict=True):
-            width = renderer.get_text_width_height_descent(text, self._font, False)[0]
+            width = width_of(text.translate(ZEROS))
             baseline = height - (y - drop) if renderer.flipy() else y - drop
             renderer.draw_text(context, x - self._shift * width, baseline, text, self._font, 0)
         context.restore()

@@ -59,8 +59,7 @@ def plan_load(
         )
     scores = score_columns(profile, arrivals.columns, policy, len(total))
     ranking = _ranked(scores, total)
-    expected = np.cumsum((total * scores.risk)[ranking.order])
-    capture, share = expected[ranking.ends] / expected[-1], ranking.passengers / total.sum()
+    capture, share = ranking.share_above(total * scores.risk), ranking.passengers / total.sum()
 
     def screened_by_service(cut: int) -> Floats:
         return timetable.by_service(total * ranking.screen(cut))

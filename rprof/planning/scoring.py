@@ -39,7 +39,7 @@ class Scores:
 
     @property
     def risk(self) -> Floats:
-        return np.exp(-np.logaddexp(0, -self.log_odds))
+        return 1 / (1 + np.exp(-np.maximum(self.log_odds, -700)))
 
     def screen(self, profile: Profile) -> Mask:
         return self.forced | (self.log_odds > threshold_log_odds(profile))
@@ -91,8 +91,9 @@ def _category_part(term: Category, codes: pd.Categorical, policy: Policy) -> Par
     # A missing value's code is -1, which picks the last entry.
     effects = np.array([*(level.effect if level else unseen for level in levels), unseen])
     states = np.array([*(KNOWN if level else UNSEEN for level in levels), BLANK], dtype=np.int8)
+    numbers = codes.codes.astype(np.intp)
     forces = policy.unseen == "screen" and term.kind == "random"
-    return Part(effects[codes.codes], states[codes.codes], forces)
+    return Part(effects[numbers], states[numbers], forces)
 
 
 def _slope_part(term: Slope, values: Floats) -> Part:

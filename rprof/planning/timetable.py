@@ -56,9 +56,8 @@ class Timetable:
             weight / weight.groupby(service).transform("sum") / self.days[column]
         ).to_numpy()
         self._services = len(flights.categories) * len(months)
-        self.service_of_row = flights.codes.astype(np.intp) * len(months) + np.searchsorted(
-            months, arrivals.month
-        )
+        position = np.searchsorted(months, np.arange(months[-1] + 1))
+        self.service_of_row = flights.codes.astype(np.intp) * len(months) + position[arrivals.month]
         self.scheduled = np.isin(np.arange(self._services), self._service)
 
     def by_service(self, counts: Floats) -> Floats:

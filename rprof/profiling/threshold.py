@@ -26,11 +26,21 @@ class Ranking:
 
     def __init__(self, log_odds: Floats, total: Floats) -> None:
         self._log_odds = log_odds
-        self.order = np.argsort(-log_odds)
-        self._ranked = np.append(log_odds[self.order], -np.inf)
-        running = np.cumsum(total[self.order])
+        # Monthly data repeats each cohort on neighbouring rows, which need sorting only once.
+        self._runs = np.flatnonzero(np.diff(log_odds, prepend=np.nan) != 0)
+        self._order = np.argsort(-log_odds[self._runs])
+        self._ranked = np.append(log_odds[self._runs][self._order], -np.inf)
+        running = self._running(total)
         self.ends = np.flatnonzero((self._ranked[:-1] - self._ranked[1:] > TIE) & (running > 0))
         self.passengers = running[self.ends]
+
+    def _running(self, values: Floats) -> Floats:
+        return np.cumsum(np.add.reduceat(values, self._runs)[self._order])
+
+    def share_above(self, values: Floats) -> Floats:
+        """For each cut, the share of `values` that belongs to the cohorts above it."""
+        running = self._running(values)
+        return np.asarray(running[self.ends] / running[-1])
 
     def fitting(self, settings: Settings) -> int:
         """The last cut within the capacity."""

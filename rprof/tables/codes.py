@@ -15,11 +15,19 @@ def canonical(characteristic: str, text: str) -> str:
     """Upper case without padding: "qf 008" is QF8, and "Female" is F."""
     visible = re.sub("[\u200b\ufeff]", "", unicodedata.normalize("NFKC", unguarded(text)))
     code = " ".join(visible.split()).upper().rstrip(". ")
+    code = ungrouped(code)
     if characteristic == "gender":
         return GENDERS.get(code, code)
     if characteristic == "flt" and (flight := FLIGHT.fullmatch(code)):
         return (flight[1] or flight[2]) + flight[3]
     return code
+
+
+def ungrouped(text: str) -> str:
+    """A code or time that a spreadsheet took for a number: 4,152 and 4152.0 are both 4152."""
+    if re.fullmatch(r"[1-9][0-9]{0,2}[,. ][0-9]{3}", text):
+        return text[:-4] + text[-3:]
+    return text[:-2] if re.fullmatch(r"[0-9]+[.,]0", text) else text
 
 
 def with_carrier(carrier: str, number: str) -> str:

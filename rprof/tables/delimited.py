@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 
 from rprof.errors import InputError
 from rprof.tables import limits
-from rprof.tables.raw import HEADER_WITHIN, Cells, Layout, RawTable
+from rprof.tables.raw import HEADER_WITHIN, NOT_ASCII, Cells, Layout, RawTable
 
 ENCODINGS = ["utf_16", "utf_8", "cp1252"]  # UTF-16 counts only with its byte-order mark
 DELIMITERS = ",;\t|"
@@ -188,10 +188,10 @@ def _find_heading(head: str, layout: Layout, source: str) -> Heading:
 def _cells(parts: list[tuple[NDArray[Any], Any]], decoded: bool, source: str) -> Cells:
     merged = pa.concat_arrays([distinct for _, distinct in parts]).dictionary_encode()
     values = pd.Series(merged.dictionary, dtype="str")
-    if not decoded and (raw := values.str.contains(r"[^\x00-\x7f]")).any():
+    if not decoded and (raw := values.str.contains(NOT_ASCII)).any():
         pieces = [value.encode("latin-1") for value in values[raw]]
         encoding = _decoded(b"\n".join(pieces), source)[1]
-        values[raw] = [piece.decode(encoding) for piece in pieces]
+        values = values.mask(raw, pd.Series([p.decode(encoding) for p in pieces], raw.index[raw]))
     numbers = merged.indices.to_numpy().astype(np.min_scalar_type(len(values)))
     lookups = np.split(numbers, np.cumsum([len(distinct) for _, distinct in parts])[:-1])
     codes = [lookup.take(local) for lookup, (local, _) in zip(lookups, parts, strict=True)]

@@ -6,7 +6,7 @@ import pandas as pd
 from rprof.arrays import Floats, Mask
 from rprof.tables.raw import as_text
 
-SPACERS = " '\u00a0\u202f\u2019"
+SPACERS = " '\u2019"
 
 
 def parse_numbers(values: pd.Series, *, whole: bool, decimal_point: bool) -> tuple[Floats, Mask]:

@@ -13,6 +13,7 @@ from rprof.errors import InputError, listed
 from rprof.names import header_key
 from rprof.tables.codes import FORMULA, unguarded
 
+NOT_ASCII = r"[^\x00-\x7f]"
 HEADER_WITHIN = 50  # rows from the top
 
 
@@ -205,7 +206,10 @@ def as_text(values: pd.Series) -> pd.Series:
     """Values as trimmed text, with "" for a missing one and 600 for 600.0."""
     if values.dtype != "str":
         values = values.map(_spelled).astype("str")
-    return values.fillna("").str.strip()
+    text = values.fillna("")
+    if text.str.contains(NOT_ASCII).any():  # full-width digits, and spaces of every kind
+        text = text.str.normalize("NFKC")
+    return text.str.strip()
 
 
 def _spelled(value: Any) -> str:

@@ -9,6 +9,7 @@ import pandas as pd
 from rprof.months import month_name, year_and_month
 from rprof.names import ALIASES
 from rprof.tables.checks import Checker
+from rprof.tables.codes import ungrouped
 from rprof.tables.cohorts import read_flights
 from rprof.tables.dates import DATE_COLUMNS, read_date_column, read_dates
 from rprof.tables.raw import Layout
@@ -95,8 +96,8 @@ def schedule_table(schedule: pd.DataFrame, port: str) -> pd.DataFrame:
 
 def _minutes(text: str) -> int | None:
     """After midnight, from 605, 0605, 6:05, 06:05:00 or 6:05 pm."""
-    pattern = r"(\d{1,2}(?=[:.]?\d\d))?[:.]?(\d{1,2})(?::\d\d)?(?:[.,]0)? ?([ap]m)?"
-    if not (time := re.fullmatch(pattern, text.lower())):
+    pattern = r"(\d{1,2}(?=[:.]?\d\d))?[:.]?(\d{1,2})(?::\d\d)? ?([ap]m)?"
+    if not (time := re.fullmatch(pattern, ungrouped(text).lower())):
         return None
     hours, minutes = int(time[1] or 0), int(time[2])
     if time[3]:
