@@ -95,6 +95,8 @@ class Session:
         cause = last_words or f"exit status {status}"
         if self._answered:
             return f"R stopped unexpectedly ({cause}). It may have run out of memory."
+        if "r_home is None" in cause:
+            cause = "none was found"
         return f"R could not be started ({cause}).\n{HOW_TO_GET_R}"
 
 
