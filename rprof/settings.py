@@ -86,7 +86,7 @@ class Checked:
 
 @dataclass(frozen=True)
 class Settings(Checked):
-    """How to build a profile. docs/reference.md describes each field."""
+    """How to build a profile. docs/generate.md describes each field."""
 
     pax_per_day: float | None = None
     screen_rate: float | None = None
