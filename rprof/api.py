@@ -10,6 +10,7 @@ import pandas as pd
 from rprof.evaluation.parity import Parity, Tolerance, check_parity
 from rprof.extracts.preparation import Preparation, prepare_extracts
 from rprof.extracts.settings import EXTRACTS, PrepareSettings
+from rprof.figures.artist import load_artist
 from rprof.planning.explanation import Explanation, explain_passenger
 from rprof.planning.inputs import characteristics_of, load_volumes, plan_from_sources
 from rprof.planning.load import ScreeningLoad
@@ -79,7 +80,8 @@ def save(result: Generation | ScreeningLoad, folder: str | os.PathLike[str]) -> 
     R holds a Generation's model, so save it in the Python session that made it.
     """
     if isinstance(result, ScreeningLoad):
-        write_load(result, Path(folder), lambda _: None)
+        with load_artist() as artist:
+            write_load(result, Path(folder), artist)
         return
     with EffectPlots(result.settings) as plots:
         write_outputs(result, plots, Path(folder), [], Stopwatch())

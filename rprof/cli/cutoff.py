@@ -14,6 +14,7 @@ from rprof.cli.options import (
     read_policy,
     stacked,
 )
+from rprof.figures.artist import load_artist
 from rprof.planning.settings import CutoffSettings
 from rprof.settings import read_settings_file
 from rprof.workflows import folder as files
@@ -51,9 +52,11 @@ def cutoff(folder: Path, profile: Path | None, quiet: bool, **options: Any) -> N
     policy, progress = read_policy(folder, options), progress_printer(quiet)
     saved = read_settings_file(folder / files.SETTINGS, CutoffSettings, "cutoff")
     settings = CutoffSettings.of(saved, options)
-    from rprof.workflows.cutoff import plan_folder, write_load
+    with load_artist() as artist:
+        from rprof.workflows.cutoff import plan_folder, write_load
 
-    progress("Scoring the volumes")
-    load = plan_folder(folder, profile or folder, given, settings, policy)
-    write_load(load, folder, progress)
+        progress("Scoring the volumes")
+        load = plan_folder(folder, profile or folder, given, settings, policy)
+        progress("Drawing the heat maps")
+        write_load(load, folder, artist)
     click.echo(f"\n{load.summary()}\n\nThe heat maps are in {folder / files.LOAD_PLOT}")

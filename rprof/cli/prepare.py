@@ -13,6 +13,7 @@ from rprof.cli.options import (
     quiet_option,
 )
 from rprof.extracts.settings import EXTRACTS, PrepareSettings
+from rprof.figures.artist import survey_bias_artist
 from rprof.settings import read_settings_file
 from rprof.workflows import folder as files
 
@@ -57,9 +58,10 @@ def prepare(folder: Path, quiet: bool, **options: Any) -> None:
     sources = {name: options.pop(name) for name in EXTRACTS}
     saved = read_settings_file(folder / files.SETTINGS, PrepareSettings, "prepare")
     settings = PrepareSettings.of(saved, options)
-    from rprof.workflows.prepare import prepare_folder
+    with survey_bias_artist() as artist:
+        from rprof.workflows.prepare import prepare_folder
 
-    result = prepare_folder(folder, sources, settings, progress_printer(quiet))
+        result = prepare_folder(folder, sources, settings, progress_printer(quiet), artist)
     click.echo(f"\n{result.summary()}\n")
     click.echo(f"The rejected rows are in {folder / files.OUTPUTS / 'rejects.csv'}")
     home = folder if len(settings.port) == 1 else folder / result.channel_summary["port"].iloc[0]

@@ -1,5 +1,6 @@
 """What became of every row of an extract."""
 
+import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -11,6 +12,8 @@ import polars as pl
 from rprof.arrays import Ints, Mask
 from rprof.tables.checks import MALFORMED, ROWS_SHOWN, Checker, paragraph
 from rprof.tables.raw import as_text
+
+BLOCK = 1 << 16
 
 
 class Fate(NamedTuple):
@@ -29,6 +32,7 @@ class Extract:
 
     def __post_init__(self) -> None:
         self.starts = np.cumsum([0, *(len(checker.table) for checker in self.checkers)])
+        self._lock = threading.Lock()
         self._fates = [Fate("used", "")]
         self._fate_of = np.zeros(len(self.frame), dtype=np.uint16)
 
@@ -48,8 +52,9 @@ class Extract:
             rows = rows[self._fate_of[rows] == 0]
             settled = len(rows) > 0
         if settled:
-            if fate not in self._fates:
-                self._fates.append(fate)
+            with self._lock:  # ports are joined side by side
+                if fate not in self._fates:
+                    self._fates.append(fate)
             self._fate_of[rows] = self._fates.index(fate)
 
     def reject_bad_cells(self) -> None:
@@ -59,18 +64,19 @@ class Extract:
 
     def reconciliation(self) -> pd.DataFrame:
         """Rows and passengers by fate, under a total that is counted from the files themselves."""
-        # An unreadable count adds no passengers.
-        passengers = np.maximum(self["passengers"], 0)
-        settled, fates = np.flatnonzero(self._fate_of), len(self._fates)
-        rows = np.bincount(self._fate_of[settled], minlength=fates)
-        people = np.bincount(self._fate_of[settled], passengers[settled], fates).astype(np.int64)
-        used = self.undecided
-        rows[0], people[0] = np.count_nonzero(used), (passengers * used).sum(dtype=np.int64)
-        lines = [(*fate, rows[i], people[i]) for i, fate in enumerate(self._fates)]
+        counts = self["passengers"]
+        sums, passengers = np.zeros((2, len(self._fates)), dtype=np.int64), 0
+        for start in range(0, len(self.frame), BLOCK):  # bincount widens its input eightfold
+            fates = self._fate_of[start : start + BLOCK].astype(np.intp)
+            people = np.maximum(counts[start : start + BLOCK], 0)  # an unreadable count adds none
+            sums[0] += np.bincount(fates, minlength=len(self._fates))
+            sums[1] += np.bincount(fates, people, len(self._fates)).astype(np.int64)
+            passengers += int(people.sum(dtype=np.int64))
+        lines = [(*fate, *sums[:, i]) for i, fate in enumerate(self._fates)]
         if malformed := sum(len(checker.table.malformed) for checker in self.checkers):
             lines.append(("rejected", MALFORMED, True, malformed, 0))
-        lines.sort(key=lambda line: ["used", "outside", "rejected"].index(line[0]))
-        read = ("read", "", False, self.starts[-1] + malformed, passengers.sum(dtype=np.int64))
+        lines.sort(key=lambda line: (["used", "outside", "rejected"].index(line[0]), line[1]))
+        read = ("read", "", False, self.starts[-1] + malformed, passengers)
         table = pd.DataFrame([read, *lines], columns=[*Fate._fields, "rows", "passengers"])
         return table.assign(extract=self.name)[["extract", *table.columns]]
 

@@ -15,6 +15,15 @@ from rprof.figures.style import FAINT, HIGHER, INK, LOWER, RULE, as_pdf, house_s
 ROW_HEIGHT, PANEL_WIDTH, PANELS_A_ROW = 0.24, 3.5, 3
 
 
+def draw_load(load: pd.DataFrame, curve: pd.DataFrame, cutoffs: pd.DataFrame) -> dict[str, bytes]:
+    """The three PDFs, by file name."""
+    return {
+        "screening_load.pdf": draw_screening_load(load),
+        "all_arrivals.pdf": draw_all_arrivals(load),
+        "capture_curve.pdf": draw_capture_curve(curve, cutoffs),
+    }
+
+
 def draw_screening_load(load: pd.DataFrame) -> bytes:
     panels = {
         f"Screening {100 * float(table['screen_rate'].iloc[0]):.4g}%": table

@@ -1,8 +1,9 @@
 """`rprof cutoff`: the screening load at each rate, as tables and heat maps."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 
+from rprof.figures.artist import Artist
 from rprof.planning.inputs import plan_from_sources
 from rprof.planning.load import ScreeningLoad
 from rprof.planning.settings import CutoffSettings, Policy
@@ -35,10 +36,9 @@ def plan_folder(
     )
 
 
-def write_load(load: ScreeningLoad, folder: Path, progress: Callable[[str], None]) -> None:
-    progress("Drawing the heat maps")
-    from rprof.figures.load import draw_all_arrivals, draw_capture_curve, draw_screening_load
-    from rprof.tables.writing import write_csv
+def write_load(load: ScreeningLoad, folder: Path, artist: Artist) -> None:
+    drawing = artist.draw(load.screening_load, load.capture_curve, load.cutoffs)
+    from rprof.tables.writing import write_csv  # loads while the figures are drawn
 
     tables = {
         files.CUTOFFS: load.cutoffs,
@@ -47,15 +47,8 @@ def write_load(load: ScreeningLoad, folder: Path, progress: Callable[[str], None
         files.OUTPUTS / "capture_curve.csv": load.capture_curve,
         files.OUTPUTS / "unscheduled_flights.csv": load.unscheduled,
     }
-    figures = {
-        files.LOAD_PLOT: draw_screening_load(load.screening_load),
-        files.LOAD_PLOT.with_name("all_arrivals.pdf"): draw_all_arrivals(load.screening_load),
-        files.LOAD_PLOT.with_name("capture_curve.pdf"): draw_capture_curve(
-            load.capture_curve, load.cutoffs
-        ),
-    }
     with staged(folder) as staging:
         for name, table in tables.items():
             write_csv(table, staging.path(name))
-        for name, pdf in figures.items():
-            staging.path(name).write_bytes(pdf)
+        for name, pdf in drawing.result().items():
+            staging.path(files.LOAD_PLOT.with_name(name)).write_bytes(pdf)

@@ -1,13 +1,13 @@
 """`rprof prepare`: read the raw extracts, and write each port's input_data folder."""
 
 from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
 from rprof.errors import OutputError
 from rprof.extracts.port import PreparedPort
 from rprof.extracts.preparation import Preparation, prepare_extracts
 from rprof.extracts.settings import PrepareSettings
+from rprof.figures.artist import Artist
 from rprof.tables.writing import write_csv
 from rprof.workflows import folder as files
 from rprof.workflows.periods import read_periods
@@ -40,11 +40,11 @@ def prepare_folder(
     sources: Mapping[str, Sequence[Path]],
     settings: PrepareSettings,
     progress: Callable[[str], None],
+    artist: Artist,
 ) -> Preparation:
     """One chosen port fills `folder` itself. Several each get a folder within it."""
     raw = {path.resolve() for paths in sources.values() for path in paths}
-    writing: list[Future[None]] = []
-    with staged(folder) as staging, ThreadPoolExecutor(1) as writer:
+    with staged(folder) as staging:
 
         def write_port(port: PreparedPort) -> None:
             home = Path() if len(settings.port) == 1 else Path(port.port)
@@ -59,23 +59,17 @@ def prepare_folder(
                         f"{folder / home / name} is a raw extract, and would be lost. Move it."
                     )
                 else:
-                    writing.append(writer.submit(write_csv, table, staging.path(home / name)))
+                    write_csv(table, staging.path(home / name))
             staging.write_json(home / files.PERIODS, port.periods)
 
-        try:
-            result = prepare_extracts(sources, settings, progress, write_port)
-            progress("Writing the outputs")
-            _write_reports(result, staging)
-            for future in writing:
-                future.result()
-        finally:
-            writer.shutdown(cancel_futures=True)
+        result = prepare_extracts(sources, settings, progress, write_port)
+        progress("Writing the reports")
+        _write_reports(result, staging, artist)
     return result
 
 
-def _write_reports(result: Preparation, staging: Staging) -> None:
-    from rprof.figures.survey_bias import draw_survey_bias
-
+def _write_reports(result: Preparation, staging: Staging, artist: Artist) -> None:
+    drawing = artist.draw(result.survey_bias)
     for name in REPORTS:
         write_csv(getattr(result, name), staging.path(files.OUTPUTS / f"{name}.csv"))
-    staging.path(files.SURVEY_BIAS_PLOT).write_bytes(draw_survey_bias(result.survey_bias))
+    staging.path(files.SURVEY_BIAS_PLOT).write_bytes(drawing.result())
