@@ -1,6 +1,5 @@
 """What became of every row of an extract."""
 
-import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -9,7 +8,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 
-from rprof.arrays import Ints, Mask
+from rprof.arrays import Mask, Smalls
 from rprof.tables.checks import MALFORMED, ROWS_SHOWN, Checker, paragraph
 from rprof.tables.raw import as_text
 
@@ -32,7 +31,6 @@ class Extract:
 
     def __post_init__(self) -> None:
         self.starts = np.cumsum([0, *(len(checker.table) for checker in self.checkers)])
-        self._lock = threading.Lock()
         self._fates = [Fate("used", "")]
         self._fate_of = np.zeros(len(self.frame), dtype=np.uint16)
 
@@ -44,7 +42,7 @@ class Extract:
     def undecided(self) -> Mask:
         return np.asarray(self._fate_of == 0)
 
-    def settle(self, rows: Mask | Ints, fate: Fate) -> None:
+    def settle(self, rows: Mask | Smalls, fate: Fate) -> None:
         if rows.dtype == bool:
             rows = rows & self.undecided
             settled = bool(rows.any())
@@ -52,9 +50,8 @@ class Extract:
             rows = rows[self._fate_of[rows] == 0]
             settled = len(rows) > 0
         if settled:
-            with self._lock:  # ports are joined side by side
-                if fate not in self._fates:
-                    self._fates.append(fate)
+            if fate not in self._fates:
+                self._fates.append(fate)
             self._fate_of[rows] = self._fates.index(fate)
 
     def reject_bad_cells(self) -> None:

@@ -183,7 +183,8 @@ def _with_sums(counts: dict[str, Any]) -> dict[str, Any]:
     return counts | {name: counts[first] + counts[second] for name, (first, second) in SUMS.items()}
 
 
-def _rows(frame: pd.DataFrame, rows: Ints) -> pd.DataFrame:
+def _rows(frame: pd.DataFrame, rows: Smalls) -> pd.DataFrame:
+    rows = rows.astype(np.intp, copy=False)  # once, and not for each column
     return pd.DataFrame({name: column.array[rows] for name, column in frame.items()}, copy=False)
 
 

@@ -1,7 +1,6 @@
 """All of `prepare`: harmonise, choose, join, and account for every row."""
 
 from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import pandas as pd
@@ -11,7 +10,7 @@ from rprof.extracts import summaries
 from rprof.extracts.harmonise import Source, read_extracts
 from rprof.extracts.ledger import excess_of_faults
 from rprof.extracts.port import PreparedPort, prepare_port
-from rprof.extracts.scope import PortScope, choose_ports, scope_ports
+from rprof.extracts.scope import choose_ports, scope_ports
 from rprof.extracts.settings import EXTRACTS, PrepareSettings
 
 NO_SCHEDULES = "No schedules were given, so route changes were not looked for."
@@ -45,7 +44,7 @@ def prepare_extracts(
     progress: Callable[[str], None] = lambda _: None,
     deliver: Callable[[PreparedPort], None] | None = None,
 ) -> Preparation:
-    """With `deliver`, a worker thread hands over each port when it is ready, and it is not kept.
+    """With `deliver`, each port is handed over as soon as it is ready, and not kept in memory.
 
     That is before the limit on faults is checked, so the receiver must be able to discard it.
     """
@@ -56,8 +55,8 @@ def prepare_extracts(
     scopes = scope_ports(extracts, choose_ports(extracts, settings), settings)
 
     ports, parts = {}, {}
-
-    def join(scope: PortScope) -> None:
+    # Largest first, so that its files can be written while the rest are joined.
+    for scope in sorted(scopes, key=lambda scope: -len(scope.rows["volumes"])):
         progress(f"Joining {scope.port}")
         port = prepare_port(extracts, scope, carried, settings)
         survey = extracts["survey"].frame.take(scope.rows["survey"])
@@ -67,10 +66,6 @@ def prepare_extracts(
             deliver(port)
         else:
             ports[scope.port] = port
-
-    # Two at a time, which bounds the memory. Largest first, so that they finish together.
-    with ThreadPoolExecutor(2) as pool:
-        list(pool.map(join, sorted(scopes, key=lambda scope: -len(scope.rows["volumes"]))))
 
     progress("Reconciling")
     reconciliation = pd.concat([e.reconciliation() for e in extracts.values()], ignore_index=True)

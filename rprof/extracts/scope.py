@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rprof.arrays import Ints, Mask
+from rprof.arrays import Mask, Smalls
 from rprof.errors import InputError, listed
 from rprof.extracts.ledger import Extract, Fate
 from rprof.extracts.settings import PrepareSettings
@@ -19,7 +19,7 @@ LOAD_ONLY = Fate("outside", "outside the windows, but in vol_data.csv")
 @dataclass(frozen=True)
 class PortScope:
     port: str
-    rows: dict[str, Ints]  # the usable rows of each extract
+    rows: dict[str, Smalls]  # the usable rows of each extract
     months: dict[str, list[int]]  # each window's months that have volumes
     latest: Window  # the last 12 months of volumes
     notes: list[str]
@@ -64,7 +64,10 @@ def scope_ports(
 
 def _scope_port(extracts: dict[str, Extract], port: str, settings: PrepareSettings) -> PortScope:
     number = extracts["volumes"]["port"].categories.get_loc(port)
-    rows = {name: np.flatnonzero(e["port"].codes == number) for name, e in extracts.items()}
+    rows: dict[str, Smalls] = {
+        name: np.flatnonzero(extract["port"].codes == number).astype(np.int32)
+        for name, extract in extracts.items()
+    }
     months = {name: extracts[name]["month"][rows[name]] for name in extracts}
     present = {name: _present(month) for name, month in months.items()}
     last = int(np.flatnonzero(present["volumes"][:-1])[-1])
@@ -97,16 +100,14 @@ def _scope_port(extracts: dict[str, Extract], port: str, settings: PrepareSettin
     return PortScope(port, rows, covered, latest, notes)
 
 
-def _present(months: np.ndarray) -> Mask:
+def _present(months: Smalls) -> Mask:
     """A flag for every possible month number. The last one stands for -1, an unreadable month."""
     flags = np.zeros(2**15, dtype=bool)
     flags[months] = True
     return flags
 
 
-def _overlaps(
-    extract: Extract, rows: Ints, months: np.ndarray, wanted: Mask, port: str
-) -> list[str]:
+def _overlaps(extract: Extract, rows: Smalls, months: Smalls, wanted: Mask, port: str) -> list[str]:
     if len(extract.checkers) == 1:
         return []
     by_file = np.split(months, np.searchsorted(rows, extract.starts[1:-1]))

@@ -1,6 +1,7 @@
 """`rprof prepare`: read the raw extracts, and write each port's input_data folder."""
 
 from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
 from rprof.errors import OutputError
@@ -44,7 +45,8 @@ def prepare_folder(
 ) -> Preparation:
     """One chosen port fills `folder` itself. Several each get a folder within it."""
     raw = {path.resolve() for paths in sources.values() for path in paths}
-    with staged(folder) as staging:
+    writing: list[Future[None]] = []
+    with staged(folder) as staging, ThreadPoolExecutor(1) as writer:
 
         def write_port(port: PreparedPort) -> None:
             home = Path() if len(settings.port) == 1 else Path(port.port)
@@ -59,12 +61,17 @@ def prepare_folder(
                         f"{folder / home / name} is a raw extract, and would be lost. Move it."
                     )
                 else:
-                    write_csv(table, staging.path(home / name))
+                    writing.append(writer.submit(write_csv, table, staging.path(home / name)))
             staging.write_json(home / files.PERIODS, port.periods)
 
-        result = prepare_extracts(sources, settings, progress, write_port)
-        progress("Writing the reports")
-        _write_reports(result, staging, artist)
+        try:
+            result = prepare_extracts(sources, settings, progress, write_port)
+            progress("Writing the outputs")
+            _write_reports(result, staging, artist)
+            for future in writing:
+                future.result()
+        finally:
+            writer.shutdown(cancel_futures=True)
     return result
 
 

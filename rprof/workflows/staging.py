@@ -28,7 +28,7 @@ class Staging:
             raise IsADirectoryError(0, "a folder has that name", str(target))
         for parent in reversed(target.parents):
             if not parent.exists():
-                parent.mkdir(exist_ok=True)  # another thread may get there first
+                parent.mkdir()
                 self._made.append(parent)
         if target not in self._targets:
             self._targets.append(target)
