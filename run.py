@@ -77,7 +77,7 @@ def build() -> None:
         if subprocess.run(words, cwd=ROOT, env=env, stdout=sys.stderr).returncode:
             sys.exit(f"run.py: could not build the environment. This failed: {' '.join(words)}")
 
-    print(f"Building R, lme4 and rprof in {HOME} (once, about 2 GB)...", file=sys.stderr)
+    print(f"Building R, lme4 and rprof in {HOME} (once, about 2.5 GB)...", file=sys.stderr)
     shutil.rmtree(HOME, ignore_errors=True)
     installer = HOME / "installer" / ("Scripts/python.exe" if WINDOWS else "bin/python")
     python = PREFIX / ("python.exe" if WINDOWS else "bin/python")

@@ -2,7 +2,7 @@
 
     python3 run.py python benchmarks/planning.py
 
-It takes about three minutes, and exits with 1 if a target is missed.
+It takes about two minutes, and exits with 1 if a target is missed.
 """
 
 import sys

@@ -2,7 +2,7 @@
 
     python3 run.py python benchmarks/prepare.py
 
-It takes about six minutes and 5 GB of disk, and exits with 1 if a target is missed.
+It takes about four minutes and 5 GB of disk, and exits with 1 if a target is missed.
 """
 
 import shutil

@@ -31,6 +31,7 @@ from rprof.workflows.generate import write_outputs
 from rprof.workflows.run_record import Stopwatch
 from rprof.workflows.saved_model import load_model
 
+Profiled = Profile | Generation
 Tables = pd.DataFrame | str | os.PathLike[str] | Sequence[pd.DataFrame | str | os.PathLike[str]]
 
 
@@ -120,33 +121,37 @@ def load_profile(place: str | os.PathLike[str] = ".", **capacity: Any) -> Profil
     return load_model(Path(place), Settings.of(capacity), override=bool(capacity))
 
 
-def score(profile: Profile, passengers: pd.DataFrame, **policy: Any) -> pd.DataFrame:
+def score(profile: Profiled, passengers: pd.DataFrame, **policy: Any) -> pd.DataFrame:
     """A copy of `passengers` with `risk`, `screen` and `unseen` added.
 
     The policy is `unseen` ("neutral", "averse" or "screen") and `averse_sd`, here and below.
     """
+    profile = _profile(profile)
     table = load(passengers, passenger_layout(profile, every_row=True), "passengers")
     return with_scores(passengers, score_table(profile, table, Policy.of(policy)), profile)
 
 
-def explain(profile: Profile, passenger: Mapping[str, Any], **policy: Any) -> Explanation:
+def explain(profile: Profiled, passenger: Mapping[str, Any], **policy: Any) -> Explanation:
     """Why a passenger such as {"flt": "QF8", "origin": "NZL", ...} is or is not screened."""
-    return explain_passenger(profile, passenger, Policy.of(policy))
+    return explain_passenger(_profile(profile), passenger, Policy.of(policy))
 
 
-def rules(profile: Profile, **policy: Any) -> Rules:
+def rules(profile: Profiled, **policy: Any) -> Rules:
     """The static list of who to screen, and the levels that it knows."""
-    return make_rules(profile, Policy.of(policy))
+    return make_rules(_profile(profile), Policy.of(policy))
 
 
-def rule_changes(old: Profile, new: Profile, vol_data: pd.DataFrame, **policy: Any) -> RuleChanges:
+def rule_changes(
+    old: Profiled, new: Profiled, vol_data: pd.DataFrame, **policy: Any
+) -> RuleChanges:
     """Who enters and leaves the list, and the daily load of each profile on `vol_data`."""
+    old, new = _profile(old), _profile(new)
     arrivals = load_volumes(vol_data, characteristics_of(old, new), CutoffSettings())
     return compare_rules(old, new, arrivals, Policy.of(policy))
 
 
 def cutoff(
-    profile: Profile,
+    profile: Profiled,
     vol_data: pd.DataFrame,
     schedule: pd.DataFrame,
     *,
@@ -161,4 +166,10 @@ def cutoff(
     """
     policy = Policy.of({name: settings.pop(name, None) for name in Policy.names()})
     chosen = CutoffSettings.of(settings)
-    return plan_from_sources(profile, vol_data, schedule, airports, train_data, chosen, policy)
+    return plan_from_sources(
+        _profile(profile), vol_data, schedule, airports, train_data, chosen, policy
+    )
+
+
+def _profile(given: Profiled) -> Profile:
+    return given.profile if isinstance(given, Generation) else given

@@ -112,8 +112,8 @@ def rules(folder: Path, compare: Path | None, **options: Any) -> None:
     from rprof.workflows.rules import write_rules
 
     made, changes = write_rules(folder, profile, old, settings, policy)
-    click.echo(f"{len(made.rules):,} rules are in {folder / files.RULES}")
-    click.echo("In them, (unseen) stands for any level that screening_levels.csv does not list.")
+    click.echo(f"The list, of {len(made.rules):,} rows, is in {folder / files.RULES}")
+    click.echo("In it, (unseen) stands for any level that screening_levels.csv does not list.")
     if changes:
         click.echo(
             f"\n{summarise_changes(changes)}\nAll of them are in {folder / files.RULE_CHANGES}"
