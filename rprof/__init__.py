@@ -17,6 +17,7 @@ __version__ = "0.1.0"
 if TYPE_CHECKING:
     from rprof.api import cutoff as cutoff
     from rprof.api import explain as explain
+    from rprof.api import folder_parity as folder_parity
     from rprof.api import generate as generate
     from rprof.api import load_profile as load_profile
     from rprof.api import parity as parity
@@ -43,6 +44,7 @@ _PUBLIC = {
         "save",
         "cutoff",
         "explain",
+        "folder_parity",
         "load_profile",
         "rule_changes",
         "rules",

@@ -7,27 +7,29 @@ from typing import Any
 
 import pandas as pd
 
+from rprof.evaluation.load_parity import LoadParity
 from rprof.evaluation.parity import Parity, Tolerance, check_parity
 from rprof.extracts.preparation import Preparation, prepare_extracts
-from rprof.extracts.settings import EXTRACTS, PrepareSettings
 from rprof.figures.artist import load_artist
 from rprof.planning.explanation import Explanation, explain_passenger
 from rprof.planning.inputs import characteristics_of, load_volumes, plan_from_sources
 from rprof.planning.load import ScreeningLoad
 from rprof.planning.rules import RuleChanges, Rules, compare_rules, make_rules
 from rprof.planning.scoring import passenger_layout, score_table, with_scores
-from rprof.planning.settings import CutoffSettings, Policy
 from rprof.profiling.algorithm import run_algorithm
 from rprof.profiling.profile import Profile
 from rprof.profiling.result import Generation
 from rprof.rbridge import session
-from rprof.settings import Settings
+from rprof.settings.generate import Settings
+from rprof.settings.planning import CutoffSettings, Policy
+from rprof.settings.prepare import EXTRACTS, PrepareSettings
 from rprof.tables.inputs import load_inputs
 from rprof.tables.r_outputs import align_r_outputs, r_output_layout
 from rprof.tables.reading import load
 from rprof.workflows.cutoff import write_load
 from rprof.workflows.effect_plots import EffectPlots
 from rprof.workflows.generate import write_outputs
+from rprof.workflows.parity import parity_of_folder
 from rprof.workflows.run_record import Stopwatch
 from rprof.workflows.saved_model import load_model
 
@@ -111,6 +113,17 @@ def parity(
     limits = Tolerance.of(tight=tight, risk=tolerance)
     mode_known = settings.get("legacy") is not None
     return check_parity(cohorts, volumes, theirs, chosen, limits, mode_known=mode_known)
+
+
+def folder_parity(
+    folder: str | os.PathLike[str],
+    *,
+    columns: Mapping[str, str] | None = None,
+    tolerance: float | None = None,
+    **settings: Any,
+) -> list[Parity | LoadParity]:
+    """`rprof parity`: one comparison for each R script whose outputs are in the folder."""
+    return parity_of_folder(Path(folder), settings, columns or {}, tolerance, lambda _: None)
 
 
 def load_profile(place: str | os.PathLike[str] = ".", **capacity: Any) -> Profile:

@@ -203,6 +203,7 @@ def test_the_r_script_agrees_whoever_made_the_model(planned, maker, options, cha
 def test_parity_fails_when_rs_load_differs(planned):
     run("generate", "-C", planned, "--screen-rate", 0.1)
     run_r_script(planned, script="determine_cutoff.R")
+    assert [result.passed for result in rprof.folder_parity(planned)] == [True]
     path = planned / "output_data/screening_load.csv"
     read(path).eval("screened = screened * 1.001").to_csv(path)
     assert "diverges is screened in screening_load.csv" in run("parity", planned, status=1).stdout

@@ -12,7 +12,7 @@ from rprof.models.design import Response, build_design
 from rprof.models.fit import fit_rate
 from rprof.models.glmer import fit_glmer
 from rprof.models.laplace import Laplace
-from rprof.settings import Settings
+from rprof.settings.generate import Settings
 
 STANDARD = ["flt", "origin", "gender", "age"]
 TIGHT = "control = glmerControl('bobyqa', tolPwrss = 1e-11, calc.derivs = FALSE)"

@@ -15,6 +15,7 @@ LAYERS = [
     "models",
     "tables",
     "rbridge",
+    "settings",
 ]
 SOLE_IMPORTERS = {"rpy2": "rbridge", "matplotlib": "figures"}
 

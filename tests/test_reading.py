@@ -17,8 +17,8 @@ from rprof import InputError
 from rprof.tables.checks import Checker
 from rprof.tables.codes import canonical
 from rprof.tables.dates import read_dates
+from rprof.tables.layout import Layout
 from rprof.tables.numbers import parse_numbers
-from rprof.tables.raw import Layout
 from rprof.tables.reading import read_table
 from rprof.tables.schedules import SCHEDULE_LAYOUT, read_schedule
 from rprof.tables.writing import write_csv

@@ -3,7 +3,7 @@ import pytest
 from helpers import read_json, run
 
 from rprof import InputError
-from rprof.settings import Settings
+from rprof.settings.generate import Settings
 from rprof.tables.channels import CHANNEL_LAYOUT, check_channel_volumes
 from rprof.tables.raw import RawTable
 

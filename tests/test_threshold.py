@@ -8,7 +8,7 @@ from scipy.special import expit
 
 from rprof import SettingsError
 from rprof.profiling.threshold import cut
-from rprof.settings import Settings
+from rprof.settings.generate import Settings
 
 LOG_ODDS = np.array([-3.0, -1, -2, -2 + 1e-10, -4])
 TOTAL = np.array([10.0, 20, 9, 30, 31])

@@ -15,9 +15,9 @@ from rprof.cli.options import (
     read_policy,
     stacked,
 )
-from rprof.planning.settings import Policy
 from rprof.profiling.profile import Profile
-from rprof.settings import CAPACITY, Settings
+from rprof.settings.generate import CAPACITY, Settings
+from rprof.settings.planning import Policy
 from rprof.workflows import folder as files
 from rprof.workflows.periods import folder_settings
 from rprof.workflows.saved_model import load_model

@@ -15,8 +15,8 @@ from rprof.cli.options import (
     stacked,
 )
 from rprof.figures.artist import load_artist
-from rprof.planning.settings import CutoffSettings
-from rprof.settings import read_settings_file
+from rprof.settings.file import read_settings_file
+from rprof.settings.planning import CutoffSettings
 from rprof.workflows import folder as files
 
 INPUTS = {"volumes": files.VOLUMES, "schedules": files.SCHEDULE, "airports": files.AIRPORTS}

@@ -4,7 +4,7 @@ from typing import Any
 import click
 
 from rprof.cli.options import FILE, folder_option, progress_printer, quiet_option, settings_options
-from rprof.settings import Settings
+from rprof.settings.generate import Settings
 from rprof.workflows import folder as files
 from rprof.workflows.periods import folder_settings
 

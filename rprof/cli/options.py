@@ -6,8 +6,9 @@ from typing import Any
 
 import click
 
-from rprof.planning.settings import Policy
-from rprof.settings import CHOICES, read_settings_file
+from rprof.settings.checked import CHOICES
+from rprof.settings.file import read_settings_file
+from rprof.settings.planning import Policy
 from rprof.workflows import folder as files
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]

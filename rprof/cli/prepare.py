@@ -12,9 +12,9 @@ from rprof.cli.options import (
     progress_printer,
     quiet_option,
 )
-from rprof.extracts.settings import EXTRACTS, PrepareSettings
 from rprof.figures.artist import survey_bias_artist
-from rprof.settings import read_settings_file
+from rprof.settings.file import read_settings_file
+from rprof.settings.prepare import EXTRACTS, PrepareSettings
 from rprof.workflows import folder as files
 
 

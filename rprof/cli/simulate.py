@@ -4,8 +4,8 @@ import click
 
 from rprof.cli.generate import run_and_report
 from rprof.cli.options import Decorator, folder_option, quiet_option
-from rprof.extracts.settings import EXTRACTS
-from rprof.settings import Settings
+from rprof.settings.generate import Settings
+from rprof.settings.prepare import EXTRACTS
 from rprof.synthetic.sizes import SIZES, YEARS
 from rprof.workflows import folder as files
 

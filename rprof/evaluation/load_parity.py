@@ -6,7 +6,8 @@ import pandas as pd
 
 from rprof.planning.load import ScreeningLoad
 from rprof.tables.checks import Checker
-from rprof.tables.raw import Layout, RawTable
+from rprof.tables.layout import Layout
+from rprof.tables.raw import RawTable
 from rprof.text import table_lines
 
 TOLERANCE = 1e-6  # both sides apply one model, so only arithmetic can differ

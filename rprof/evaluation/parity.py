@@ -13,7 +13,7 @@ from rprof.names import COUNTS, STEP_OF
 from rprof.profiling.algorithm import Progress, run_algorithm
 from rprof.profiling.result import Generation
 from rprof.profiling.threshold import cut
-from rprof.settings import Settings
+from rprof.settings.generate import Settings
 from rprof.tables.channels import ChannelVolumes
 from rprof.tables.cohorts import CohortTable
 from rprof.tables.r_outputs import ROutputs

@@ -13,13 +13,14 @@ from pandas.api.types import union_categoricals
 
 from rprof.errors import InputError
 from rprof.extracts.ledger import Extract
-from rprof.extracts.settings import PrepareSettings
 from rprof.names import ALIASES, RESERVED, header_key
+from rprof.settings.prepare import PrepareSettings
 from rprof.tables.channels import read_channels
 from rprof.tables.checks import Checker
 from rprof.tables.cohorts import read_flights
 from rprof.tables.dates import DATE_COLUMNS, read_dates
-from rprof.tables.raw import Layout, RawTable
+from rprof.tables.layout import Layout
+from rprof.tables.raw import RawTable
 from rprof.tables.reading import load
 from rprof.tables.schedules import SCHEDULE_LAYOUT, read_schedule
 

@@ -16,9 +16,9 @@ from rprof.extracts.routes import (
     separate_old_routes,
 )
 from rprof.extracts.scope import LOAD_ONLY, PortScope
-from rprof.extracts.settings import PrepareSettings
 from rprof.months import Window, month_name, year_and_month
 from rprof.names import COUNTS, SUMS
+from rprof.settings.prepare import PrepareSettings
 from rprof.tables.channels import CHANNELS, EXIT, OTHER
 from rprof.tables.grouping import combinations
 from rprof.tables.schedules import schedule_table

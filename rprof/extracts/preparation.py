@@ -11,7 +11,7 @@ from rprof.extracts.harmonise import Source, read_extracts
 from rprof.extracts.ledger import excess_of_faults
 from rprof.extracts.port import PreparedPort, prepare_port
 from rprof.extracts.scope import choose_ports, scope_ports
-from rprof.extracts.settings import EXTRACTS, PrepareSettings
+from rprof.settings.prepare import EXTRACTS, PrepareSettings
 
 NO_SCHEDULES = "No schedules were given, so route changes were not looked for."
 

@@ -8,8 +8,8 @@ import numpy as np
 from rprof.arrays import Mask, Smalls
 from rprof.errors import InputError, listed
 from rprof.extracts.ledger import Extract, Fate
-from rprof.extracts.settings import PrepareSettings
 from rprof.months import Window, month_runs
+from rprof.settings.prepare import PrepareSettings
 from rprof.tables.channels import EXIT, OTHER
 from rprof.tables.codes import canonical
 

@@ -11,7 +11,8 @@ from rprof.arrays import Floats, Ints
 from rprof.errors import listed
 from rprof.models.thin_levels import MIN_EVENTS, POOL, group_levels, is_thin
 from rprof.rbridge.values import Factor
-from rprof.settings import Characteristic, Settings
+from rprof.settings.generate import Settings
+from rprof.settings.terms import Characteristic
 from rprof.tables.grouping import combinations
 
 

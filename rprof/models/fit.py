@@ -8,7 +8,7 @@ from rprof.models.fitted import FitRecord, FittedModel, read_fit
 from rprof.models.glmer import fit_glmer
 from rprof.models.laplace import whole
 from rprof.models.r_calls import RCalls, cannot_fit
-from rprof.settings import Settings
+from rprof.settings.generate import Settings
 
 # R holds the fixed-effects matrix densely, in several copies.
 MAX_DENSE_ENTRIES = 100_000_000

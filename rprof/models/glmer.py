@@ -13,7 +13,7 @@ from rprof.models.fitted import FitRecord, FittedModel, read_fit
 from rprof.models.laplace import VARIANCE_FLOOR, Laplace, Point
 from rprof.models.r_calls import RCalls
 from rprof.rbridge.session import RObject
-from rprof.settings import Settings
+from rprof.settings.generate import Settings
 
 # Up to this many rows, lme4's optimiser finishes the fit, since that costs little.
 SMALL_MODEL = 500

@@ -10,8 +10,8 @@ import pandas as pd
 from rprof.errors import SettingsError, listed
 from rprof.names import header_key, label
 from rprof.planning.scoring import STATES, passenger_layout, score_table
-from rprof.planning.settings import Policy
 from rprof.profiling.profile import Profile, Slope
+from rprof.settings.planning import Policy
 from rprof.tables.codes import canonical
 from rprof.tables.raw import RawTable, as_text
 from rprof.text import table_lines, wrapped

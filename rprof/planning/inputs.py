@@ -6,9 +6,9 @@ from pathlib import Path
 import pandas as pd
 
 from rprof.planning.load import ScreeningLoad, plan_load
-from rprof.planning.settings import CutoffSettings, Policy
 from rprof.profiling.profile import Profile
-from rprof.settings import Characteristic
+from rprof.settings.planning import CutoffSettings, Policy
+from rprof.settings.terms import Characteristic
 from rprof.tables.airports import AIRPORT_LAYOUT, check_airports
 from rprof.tables.channels import rows_of_port
 from rprof.tables.checks import Checker

@@ -11,11 +11,11 @@ from rprof.arrays import Floats
 from rprof.errors import InputError, SettingsError, listed
 from rprof.months import month_runs
 from rprof.planning.scoring import Scores, score_columns
-from rprof.planning.settings import CutoffSettings, Policy
 from rprof.planning.timetable import HOURS, Timetable
 from rprof.profiling.profile import Profile
 from rprof.profiling.threshold import Ranking
-from rprof.settings import Settings
+from rprof.settings.generate import Settings
+from rprof.settings.planning import CutoffSettings, Policy
 from rprof.tables.airports import countries_of
 from rprof.tables.volumes import Arrivals, MonthlyArrivals
 

@@ -10,8 +10,8 @@ import pandas as pd
 from rprof.arrays import Ints, Mask
 from rprof.errors import SettingsError, listed
 from rprof.planning.scoring import score_columns, threshold_log_odds
-from rprof.planning.settings import Policy
 from rprof.profiling.profile import Profile
+from rprof.settings.planning import Policy
 from rprof.tables.cohorts import OLDEST
 from rprof.tables.volumes import Arrivals
 

@@ -10,12 +10,13 @@ import pandas as pd
 from rprof.arrays import Floats, Mask, Smalls
 from rprof.errors import SettingsError
 from rprof.names import ALIASES
-from rprof.planning.settings import Policy
 from rprof.profiling.profile import Category, Profile, Slope
+from rprof.settings.planning import Policy
 from rprof.tables.checks import Checker
 from rprof.tables.cohorts import read_characteristics
 from rprof.tables.grouping import combinations
-from rprof.tables.raw import Layout, RawTable
+from rprof.tables.layout import Layout
+from rprof.tables.raw import RawTable
 
 SCORE_COLUMNS = ("risk", "screen", "unseen")
 KNOWN, UNSEEN, BLANK, IMPOSSIBLE = range(4)

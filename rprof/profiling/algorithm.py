@@ -19,7 +19,7 @@ from rprof.profiling.raking import rake, require_rakeable
 from rprof.profiling.result import Generation
 from rprof.profiling.threshold import cut
 from rprof.rbridge import session
-from rprof.settings import Settings
+from rprof.settings.generate import Settings
 from rprof.tables.channels import ChannelVolumes
 from rprof.tables.cohorts import CohortTable
 

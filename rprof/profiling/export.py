@@ -6,7 +6,7 @@ import numpy as np
 
 from rprof.models.thin_levels import POOL
 from rprof.profiling.profile import Category, Level, Profile, Slope
-from rprof.settings import Characteristic
+from rprof.settings.terms import Characteristic
 
 if TYPE_CHECKING:
     from rprof.profiling.result import Generation

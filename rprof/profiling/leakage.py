@@ -9,7 +9,7 @@ from rprof.models.design import Response
 from rprof.models.fit import fit_rate
 from rprof.models.fitted import FitRecord, FittedModel, coefficient_table
 from rprof.models.thin_levels import MIN_EVENTS, is_thin
-from rprof.settings import Settings
+from rprof.settings.generate import Settings
 
 # Output column: title, finds, surveys.
 CHANNELS = {

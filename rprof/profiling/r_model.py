@@ -8,7 +8,7 @@ from rprof.errors import InputError
 from rprof.names import ALIASES, header_key
 from rprof.profiling.profile import Category, Level, Profile, Slope
 from rprof.rbridge import session
-from rprof.settings import STANDARD
+from rprof.settings.terms import STANDARD
 from rprof.tables.codes import canonical
 
 USUAL_NAMES = {header_key(x): name for name in STANDARD for x in (name, *ALIASES.get(name, ()))}

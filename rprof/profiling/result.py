@@ -10,7 +10,7 @@ from rprof.models.fitted import FittedModel
 from rprof.profiling.export import profile_of
 from rprof.profiling.profile import Profile
 from rprof.profiling.threshold import Cutoff
-from rprof.settings import Settings
+from rprof.settings.generate import Settings
 
 
 @dataclass(frozen=True, repr=False)

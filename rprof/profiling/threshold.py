@@ -8,7 +8,7 @@ import numpy as np
 
 from rprof.arrays import Floats, Mask
 from rprof.errors import SettingsError
-from rprof.settings import Settings
+from rprof.settings.generate import Settings
 
 TIE = 1e-9  # cohorts this close on the logit scale go in or out together
 

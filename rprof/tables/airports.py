@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 
 from rprof.tables.checks import Checker
-from rprof.tables.raw import Layout, RawTable, as_text
+from rprof.tables.layout import Layout
+from rprof.tables.raw import RawTable, as_text
 
 AIRPORT_LAYOUT = Layout(["iata", "country"], aliases={"iata": ("IATA code", "Code", "Airport")})
 

@@ -7,10 +7,11 @@ import numpy as np
 from rprof.arrays import Mask, Smalls
 from rprof.errors import InputError, listed
 from rprof.names import ALIASES, header_key
-from rprof.settings import Settings
+from rprof.settings.generate import Settings
 from rprof.tables.checks import Checker
 from rprof.tables.codes import canonical
-from rprof.tables.raw import Layout, RawTable
+from rprof.tables.layout import Layout
+from rprof.tables.raw import RawTable
 
 CHANNEL_LAYOUT = Layout(["Channel", "Volume"], ["port"], ALIASES)
 SCREENING = ("X-Ray", "Detector Dogs", "Manual")

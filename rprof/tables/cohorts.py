@@ -10,11 +10,12 @@ import pandas as pd
 from rprof.arrays import Floats, Ints
 from rprof.errors import InputError, listed
 from rprof.names import ALIASES, COUNTS, SUMS
-from rprof.settings import Characteristic
+from rprof.settings.terms import Characteristic
 from rprof.tables.checks import Checker
 from rprof.tables.codes import with_carrier
 from rprof.tables.grouping import combinations
-from rprof.tables.raw import Layout, RawTable
+from rprof.tables.layout import Layout
+from rprof.tables.raw import RawTable
 
 OLDEST = 120
 # Finds, what they were found among, and the words for it.

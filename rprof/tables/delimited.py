@@ -18,7 +18,8 @@ from numpy.typing import NDArray
 
 from rprof.errors import InputError
 from rprof.tables import limits
-from rprof.tables.raw import HEADER_WITHIN, NOT_ASCII, Cells, Layout, RawTable
+from rprof.tables.layout import HEADER_WITHIN, Layout
+from rprof.tables.raw import NOT_ASCII, Cells, RawTable
 
 ENCODINGS = ["utf_16", "utf_8", "cp1252"]  # UTF-16 counts only with its byte-order mark
 DELIMITERS = ",;\t|"

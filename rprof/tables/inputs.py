@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from rprof.settings import Settings
+from rprof.settings.generate import Settings
 from rprof.tables.channels import CHANNEL_LAYOUT, ChannelVolumes, check_channel_volumes
 from rprof.tables.cohorts import CohortTable, check_cohorts, cohort_layout
 from rprof.tables.reading import load

@@ -11,10 +11,12 @@ from pandas.api.types import union_categoricals
 from rprof.arrays import Floats
 from rprof.errors import InputError, SettingsError, listed
 from rprof.names import ALIASES, COUNTS, RESERVED, STEP_OF
-from rprof.settings import STANDARD, Characteristic
+from rprof.settings.terms import STANDARD, Characteristic
 from rprof.tables.checks import Checker
+from rprof.tables.codes import ungrouped
 from rprof.tables.cohorts import cohort_numbers, read_characteristics
-from rprof.tables.raw import Layout, RawTable, as_text
+from rprof.tables.layout import Layout
+from rprof.tables.raw import RawTable, as_text
 
 R_SETTINGS_LAYOUT = Layout(["setting", "value"])
 LOGICAL = {"TRUE": "1", "FALSE": "0", "YES": "1", "NO": "0"}
@@ -80,7 +82,7 @@ def align_r_outputs(
 def _read_column(checker: Checker, name: str) -> Floats:
     if name == "screen":
         cells = checker.table.cells[name]
-        spelled = as_text(cells.values).str.upper().replace(LOGICAL)
+        spelled = as_text(cells.values).map(ungrouped).str.upper().replace(LOGICAL)
         checker.flag_values(name, ~spelled.isin(["0", "1"]).to_numpy(), "is not 0 or 1")
         return np.asarray((spelled == "1").to_numpy(dtype=float)[cells.codes])
     return checker.numbers(name)

@@ -9,7 +9,8 @@ import pyarrow as pa
 from rprof.errors import InputError, listed
 from rprof.tables import limits
 from rprof.tables.delimited import read_delimited
-from rprof.tables.raw import Layout, RawTable
+from rprof.tables.layout import Layout
+from rprof.tables.raw import RawTable
 from rprof.tables.typed_files import read_parquet, read_workbook
 
 READERS = {".xlsx": read_workbook, ".xlsm": read_workbook, ".parquet": read_parquet}

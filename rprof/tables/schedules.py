@@ -12,7 +12,7 @@ from rprof.tables.checks import Checker
 from rprof.tables.codes import ungrouped
 from rprof.tables.cohorts import read_flights
 from rprof.tables.dates import DATE_COLUMNS, read_date_column, read_dates
-from rprof.tables.raw import Layout
+from rprof.tables.layout import Layout
 
 # The schedule's Citizenship column holds the origin airport.
 PLACES = {"airport": "Citizenship", "via": "Via", "destination": "Dest", "route": "Rte"}

@@ -10,7 +10,8 @@ import pyarrow as pa
 
 from rprof.errors import InputError, listed
 from rprof.tables import limits
-from rprof.tables.raw import HEADER_WITHIN, Cells, Layout, RawTable
+from rprof.tables.layout import HEADER_WITHIN, Layout
+from rprof.tables.raw import Cells, RawTable
 
 
 def read_workbook(path: Path, layout: Layout, source: str) -> RawTable:

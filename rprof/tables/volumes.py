@@ -11,12 +11,13 @@ from rprof.arrays import Floats, Smalls
 from rprof.errors import InputError
 from rprof.months import year_and_month
 from rprof.names import ALIASES
-from rprof.settings import Characteristic
+from rprof.settings.terms import Characteristic
 from rprof.tables.channels import rows_of_port
 from rprof.tables.checks import Checker
 from rprof.tables.cohorts import read_characteristics
 from rprof.tables.dates import DATE_COLUMNS, read_dates
-from rprof.tables.raw import Layout, RawTable
+from rprof.tables.layout import Layout
+from rprof.tables.raw import RawTable
 
 FLIGHT = Characteristic("flt", "random")
 

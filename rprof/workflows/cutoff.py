@@ -6,7 +6,7 @@ from pathlib import Path
 from rprof.figures.artist import Artist
 from rprof.planning.inputs import plan_from_sources
 from rprof.planning.load import ScreeningLoad
-from rprof.planning.settings import CutoffSettings, Policy
+from rprof.settings.planning import CutoffSettings, Policy
 from rprof.tables.reading import find_input
 from rprof.workflows import folder as files
 from rprof.workflows.saved_model import load_model

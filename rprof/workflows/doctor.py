@@ -10,7 +10,7 @@ from rprof.models.design import Response
 from rprof.models.fit import fit_rate
 from rprof.rbridge import session
 from rprof.rbridge.environment import bundled_r_home
-from rprof.settings import Settings
+from rprof.settings.generate import Settings
 
 MEND_BUNDLED = "Delete the .rprof-env folder and run `python3 run.py rprof doctor` to rebuild it."
 MEND_OWN = (

@@ -6,7 +6,7 @@ from typing import Self
 
 from rprof.models.fitted import FittedModel
 from rprof.profiling.result import Generation
-from rprof.settings import Settings
+from rprof.settings.generate import Settings
 from rprof.workflows import folder as files
 
 PLOTS = {

@@ -8,7 +8,7 @@ from typing import Any
 from rprof.profiling.algorithm import Progress, run_algorithm
 from rprof.profiling.result import Generation
 from rprof.rbridge import session
-from rprof.settings import Settings
+from rprof.settings.generate import Settings
 from rprof.tables.inputs import load_inputs
 from rprof.tables.reading import find_input
 from rprof.tables.writing import write_csv

@@ -15,17 +15,18 @@ from rprof.evaluation.load_parity import (
     layout_of,
 )
 from rprof.evaluation.parity import Parity, Tolerance, check_parity
-from rprof.planning.settings import CutoffSettings, Policy
 from rprof.profiling.algorithm import Progress
-from rprof.settings import Settings, read_settings_file
+from rprof.settings.file import read_settings_file
+from rprof.settings.generate import Settings
+from rprof.settings.planning import CutoffSettings, Policy
 from rprof.tables.inputs import load_inputs
+from rprof.tables.layout import Layout
 from rprof.tables.r_outputs import (
     R_SETTINGS_LAYOUT,
     align_r_outputs,
     r_output_layout,
     read_r_settings,
 )
-from rprof.tables.raw import Layout
 from rprof.tables.reading import read_table
 from rprof.tables.writing import write_csv
 from rprof.workflows import folder as files

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from rprof.errors import InputError, SettingsError
-from rprof.settings import Settings, read_settings_file
+from rprof.settings.file import read_settings_file
+from rprof.settings.generate import Settings
 from rprof.workflows import folder as files
 
 

@@ -7,8 +7,8 @@ from pathlib import Path
 from rprof.errors import OutputError
 from rprof.extracts.port import PreparedPort
 from rprof.extracts.preparation import Preparation, prepare_extracts
-from rprof.extracts.settings import PrepareSettings
 from rprof.figures.artist import Artist
+from rprof.settings.prepare import PrepareSettings
 from rprof.tables.writing import write_csv
 from rprof.workflows import folder as files
 from rprof.workflows.periods import read_periods

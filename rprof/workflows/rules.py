@@ -5,9 +5,9 @@ from pathlib import Path
 from rprof.errors import InputError
 from rprof.planning.inputs import characteristics_of, load_training, load_volumes
 from rprof.planning.rules import RuleChanges, Rules, compare_rules, make_rules
-from rprof.planning.settings import CutoffSettings, Policy
 from rprof.profiling.profile import Profile
-from rprof.settings import Settings
+from rprof.settings.generate import Settings
+from rprof.settings.planning import CutoffSettings, Policy
 from rprof.tables.reading import find_input
 from rprof.tables.volumes import Arrivals
 from rprof.tables.writing import write_csv

@@ -7,7 +7,7 @@ from typing import Any
 
 from rprof.errors import InputError, SettingsError
 from rprof.profiling.profile import FORMAT_VERSION, Profile
-from rprof.settings import Settings
+from rprof.settings.generate import Settings
 from rprof.workflows import folder as files
 
 

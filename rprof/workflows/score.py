@@ -5,8 +5,8 @@ from pathlib import Path
 import pandas as pd
 
 from rprof.planning.scoring import passenger_layout, score_table, threshold_log_odds, with_scores
-from rprof.planning.settings import Policy
 from rprof.profiling.profile import Profile
+from rprof.settings.planning import Policy
 from rprof.tables.reading import read_table
 from rprof.tables.writing import write_csv
 from rprof.workflows.staging import staged

@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from rprof.errors import OutputError
-from rprof.extracts.settings import EXTRACTS
+from rprof.settings.prepare import EXTRACTS
 from rprof.synthetic.extracts import SimulatedExtracts
 from rprof.synthetic.port import SimulatedPort
 from rprof.tables.writing import write_csv

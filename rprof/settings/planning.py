@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from rprof.errors import SettingsError
-from rprof.settings import Checked, positive
+from rprof.settings.checked import Checked, positive
 
 REPORT_RATES = (0.1, 0.25, 0.4)  # Figure 5.2
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from rprof.errors import SettingsError
 from rprof.months import Window
-from rprof.settings import Checked, column_names
+from rprof.settings.checked import Checked, column_names
 
 EXTRACTS = ("volumes", "channels", "interceptions", "survey", "schedules")
 

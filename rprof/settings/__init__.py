@@ -1,0 +1,1 @@
+"""Settings, checked once, whether they come from options, rprof.toml or Python."""

@@ -1,0 +1,109 @@
+"""The settings of `rprof generate`."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from rprof.errors import SettingsError
+from rprof.names import RESERVED, header_key
+from rprof.settings.checked import Checked, column_names, positive
+from rprof.settings.terms import STANDARD, Characteristic
+
+CAPACITY = ("pax_per_day", "screen_rate")
+TERM_LISTS = ("add_fixed", "add_random", "add_numeric", "drop")
+
+
+@dataclass(frozen=True)
+class Settings(Checked):
+    """How to build a profile. docs/generate.md describes each field."""
+
+    pax_per_day: float | None = None
+    screen_rate: float | None = None
+    years: float | None = None
+    legacy: bool = False
+    metric: str = "approach_rate"
+    model: str = "glmer"
+    found: str = "fitted"
+    other_channel: str = "ignore"
+    optimizer: str = "auto"
+    port: str | None = None
+    add_fixed: Sequence[str] = ()
+    add_random: Sequence[str] = ()
+    add_numeric: Sequence[str] = ()
+    drop: Sequence[str] = ()
+
+    EITHER = CAPACITY
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for name in (*CAPACITY, "years"):
+            self._set(name, positive(name, getattr(self, name)))
+        for name in TERM_LISTS:
+            self._set(name, column_names(name, getattr(self, name)))
+        if not isinstance(self.port, str | None):
+            raise SettingsError(f'port must be a code such as "SYD", not {self.port!r}.')
+        if self.screen_rate is not None and self.screen_rate > 1:
+            raise SettingsError(
+                f"screen_rate is a fraction, such as 0.1 for 10%, not {self.screen_rate:g}."
+            )
+        if self.pax_per_day is not None and self.screen_rate is not None:
+            raise SettingsError("Give one capacity, --pax-per-day or --screen-rate, not both.")
+        if not self.characteristics:
+            raise SettingsError("Every characteristic is dropped. Keep or add at least one.")
+
+    @property
+    def mode(self) -> str:
+        return "legacy" if self.legacy else "default"
+
+    @property
+    def days(self) -> float | None:
+        return None if self.years is None else 365 * self.years
+
+    @property
+    def has_capacity(self) -> bool:
+        return self.pax_per_day is not None or self.screen_rate is not None
+
+    def require_capacity(self) -> None:
+        if not self.has_capacity:
+            raise SettingsError(
+                "No capacity given. Say how many passengers can be screened: "
+                "--pax-per-day 2250 --years 3, or --screen-rate 0.1."
+            )
+        if self.pax_per_day is not None and self.years is None:
+            raise SettingsError(
+                "--pax-per-day needs --years, the number of years that the training data covers."
+            )
+
+    def capacity(self, passengers: int) -> int:
+        """How many of the training data's passengers can be screened."""
+        self.require_capacity()
+        if self.screen_rate is not None:
+            exact = self.screen_rate * passengers
+        else:
+            exact = (self.pax_per_day or 0) * (self.days or 0)
+        # 0.29 × 100 falls a hair short of 29 in floating point.
+        return math.floor(exact * (1 + 1e-12))
+
+    @property
+    def random(self) -> list[str]:
+        """The random terms. Under glm they are fitted as fixed effects, with pooling."""
+        return [c.name for c in self.characteristics if c.kind == "random"]
+
+    @cached_property
+    def characteristics(self) -> tuple[Characteristic, ...]:
+        named = [name for setting in TERM_LISTS for name in getattr(self, setting)]
+        keys = [header_key(name) for name in named]
+        for name, key in zip(named, keys, strict=True):
+            if keys.count(key) > 1:
+                raise SettingsError(f"{name!r} is named twice. Add it one way, or drop it.")
+            if key in map(header_key, RESERVED):
+                raise SettingsError(f"{name!r} is one of rprof's columns, not a characteristic.")
+        for name in self.drop:
+            if name not in STANDARD:
+                raise SettingsError(f"Cannot drop {name!r}: choose from {', '.join(STANDARD)}.")
+        kinds = dict(STANDARD)
+        kinds.update({name: "numeric" if name == "age" else "fixed" for name in self.add_fixed})
+        kinds.update(dict.fromkeys(self.add_random, "random"))
+        kinds.update(dict.fromkeys(self.add_numeric, "numeric"))
+        return tuple(Characteristic(*pair) for pair in kinds.items() if pair[0] not in self.drop)

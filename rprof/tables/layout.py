@@ -1,0 +1,79 @@
+"""Finding a table's header, and the wanted columns in it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+
+from rprof.errors import InputError, listed
+from rprof.names import header_key
+
+HEADER_WITHIN = 50  # rows from the top
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The columns that a table must have, those it may have, and other names that they go by."""
+
+    required: Sequence[str]
+    optional: Sequence[str] = ()
+    aliases: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    # The user's own name for a column, which is tried before any other.
+    mapped: Mapping[str, str] = field(default_factory=dict)
+    # Whether to read every other column too, under its position.
+    others: bool = False
+    # Whether a blank row of a DataFrame counts as a row.
+    every_row: bool = False
+
+    def spellings(self, name: str) -> list[str]:
+        usual = [s for s in (name, *self.aliases.get(name, ())) if s not in self.mapped.values()]
+        return [self.mapped[name], *usual] if name in self.mapped else usual
+
+    def find_header(self, rows: Sequence[Sequence[str]]) -> tuple[int, int]:
+        """Of a table's first rows, the one that names the most columns: a score, and which."""
+        scores = [(self.likeness(cells), sum(map(bool, cells)) > 1) for cells in rows]
+        best = scores.index(max(scores))
+        return 2 * scores[best][0] + scores[best][1], best
+
+    def likeness(self, header: Sequence[str]) -> int:
+        """How many of the columns a row of cells names."""
+        keys = {header_key(cell) for cell in header}
+        wanted = (*self.required, *self.optional)
+        return sum(any(header_key(s) in keys for s in self.spellings(name)) for name in wanted)
+
+    def locate(self, header: Sequence[str], source: str) -> dict[str, int]:
+        """The position of each column. An exact name beats one that differs in case or spacing."""
+        positions: dict[str, int] = {}
+        for same in (str.strip, header_key):
+            for name in (*self.required, *self.optional):
+                for spelling in self.spellings(name):
+                    taken = positions.values()
+                    hits = [i for i, cell in enumerate(header) if same(cell) == same(spelling)]
+                    hits = [i for i in hits if i not in taken]
+                    if name in positions or not hits:
+                        continue
+                    if len(hits) > 1:
+                        both = " and ".join(f"{i + 1} ({header[i]!r})" for i in hits)
+                        raise InputError(
+                            f"{source}: columns {both} could each be {name}. Keep one."
+                        )
+                    positions[name] = hits[0]
+        if missing := [name for name in self.required if name not in positions]:
+            spare = [cell for i, cell in enumerate(header) if i not in positions.values()]
+            wanted = [_with_suggestion(name, spare) for name in missing]
+            raise InputError(
+                f"{source}: no column named {listed(wanted, 12)}. "
+                f"Its columns are {listed((repr(cell[:40]) for cell in header), 15)}."
+            )
+        if self.others:
+            rest = set(range(len(header))) - set(positions.values())
+            positions |= {other_column(i): i for i in sorted(rest)}
+        return positions
+
+
+def other_column(position: int) -> str:
+    return f"#{position}"
+
+
+def _with_suggestion(name: str, spare: list[str]) -> str:
+    nearest = get_close_matches(name, spare, n=1, cutoff=0.7)
+    return f"{name} (is it {nearest[0]!r}?)" if nearest else name
