@@ -21,10 +21,8 @@ from rprof.tables.cohorts import read_flights
 from rprof.tables.dates import DATE_COLUMNS, read_dates
 from rprof.tables.layout import Layout
 from rprof.tables.raw import RawTable
-from rprof.tables.reading import load
+from rprof.tables.reading import Source, load
 from rprof.tables.schedules import SCHEDULE_LAYOUT, read_schedule
-
-Source = Path | pd.DataFrame
 
 PASSENGER = ("port", "flt", "origin", "gender", "age")
 OPTIONAL = (*DATE_COLUMNS, "carrier")

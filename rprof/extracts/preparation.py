@@ -7,11 +7,12 @@ import pandas as pd
 
 from rprof.errors import InputError, SettingsError, listed
 from rprof.extracts import summaries
-from rprof.extracts.harmonise import Source, read_extracts
+from rprof.extracts.harmonise import read_extracts
 from rprof.extracts.ledger import excess_of_faults
 from rprof.extracts.port import PreparedPort, prepare_port
 from rprof.extracts.scope import choose_ports, scope_ports
 from rprof.settings.prepare import EXTRACTS, PrepareSettings
+from rprof.tables.reading import Source
 
 NO_SCHEDULES = "No schedules were given, so route changes were not looked for."
 

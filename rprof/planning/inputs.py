@@ -1,7 +1,6 @@
 """What `cutoff` and a comparison of rules read, from files or from DataFrames."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 import pandas as pd
 
@@ -13,11 +12,9 @@ from rprof.tables.airports import AIRPORT_LAYOUT, check_airports
 from rprof.tables.channels import rows_of_port
 from rprof.tables.checks import Checker
 from rprof.tables.cohorts import check_cohorts, cohort_layout
-from rprof.tables.reading import load
+from rprof.tables.reading import Source, load
 from rprof.tables.schedules import SCHEDULE_LAYOUT, read_schedule
 from rprof.tables.volumes import Arrivals, MonthlyArrivals, check_volumes, volume_layout
-
-Source = Path | pd.DataFrame
 
 
 def characteristics_of(*profiles: Profile) -> list[Characteristic]:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from rprof.tables.checks import Checker
 from rprof.tables.layout import Layout
-from rprof.tables.raw import RawTable, as_text
+from rprof.tables.raw import RawTable
 
 AIRPORT_LAYOUT = Layout(["iata", "country"], aliases={"iata": ("IATA code", "Code", "Airport")})
 
@@ -13,9 +13,7 @@ def check_airports(table: RawTable) -> dict[str, str]:
     """Public lists have airports with no code, which are passed over."""
     checker = Checker(table, totals=False)
     checker.raise_malformed()
-    codes, countries = (
-        as_text(table.cells[c].values).iloc[table.cells[c].codes] for c in ("iata", "country")
-    )
+    codes, countries = table.cells["iata"].texts(), table.cells["country"].texts()
     return {
         code.upper(): name for code, name in zip(codes, countries, strict=True) if code and name
     }

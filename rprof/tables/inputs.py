@@ -2,19 +2,16 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from pathlib import Path
-
-import pandas as pd
 
 from rprof.settings.generate import Settings
 from rprof.tables.channels import CHANNEL_LAYOUT, ChannelVolumes, check_channel_volumes
 from rprof.tables.cohorts import CohortTable, check_cohorts, cohort_layout
-from rprof.tables.reading import load
+from rprof.tables.reading import Source, load
 
 
 def load_inputs(
-    train_data: Path | pd.DataFrame,
-    channel_volumes: Path | pd.DataFrame,
+    train_data: Source,
+    channel_volumes: Source,
     settings: Settings,
     mapped: Mapping[str, str] | None = None,
 ) -> tuple[CohortTable, ChannelVolumes]:

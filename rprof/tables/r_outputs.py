@@ -96,9 +96,7 @@ def _stacked(ours: pd.Series, theirs: Any) -> Any:
 
 def read_r_settings(table: RawTable) -> tuple[dict[str, Any], bool]:
     """The settings that profile_generation.R recorded, and whether it converged tightly."""
-    names, values = (
-        as_text(table.cells[c].values).iloc[table.cells[c].codes] for c in ("setting", "value")
-    )
+    names, values = table.cells["setting"].texts(), table.cells["value"].texts()
     recorded = dict(zip(names, values, strict=True))
     try:
         fixed, random, numeric = (

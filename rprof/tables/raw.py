@@ -34,6 +34,10 @@ class Cells(NamedTuple):
         codes, kept = pd.factorize(self.codes[rows])
         return self.compact(codes, self.values.iloc[kept].reset_index(drop=True))
 
+    def texts(self) -> pd.Series:
+        """Each row's text."""
+        return as_text(self.values).iloc[self.codes]
+
     def shown(self, row: int) -> Any:
         return self.values.iloc[self.codes[row]]
 

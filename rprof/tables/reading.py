@@ -13,11 +13,13 @@ from rprof.tables.layout import Layout
 from rprof.tables.raw import RawTable
 from rprof.tables.typed_files import read_parquet, read_workbook
 
+Source = Path | pd.DataFrame
+
 READERS = {".xlsx": read_workbook, ".xlsm": read_workbook, ".parquet": read_parquet}
 OTHER_FORMS = (".xlsx", ".parquet", ".csv.gz", ".tsv", ".txt")
 
 
-def load(table: Path | pd.DataFrame, layout: Layout, name: str) -> RawTable:
+def load(table: Source, layout: Layout, name: str) -> RawTable:
     """A file, or a DataFrame that messages call `name`."""
     if isinstance(table, Path):
         return read_table(table, layout)
