@@ -371,3 +371,19 @@ def test_generate_takes_the_years_from_periods_json(tmp_path, simulated):
     assert read_json(tmp_path / "output_data/run.json")["result"]["capacity"] == 2 * 365 * 2.5
     conflict = run("generate", "-C", tmp_path, "--pax-per-day", 2, "--years", 3, status=1)
     assert "periods.json says that the training data covers 2.5" in conflict.stderr
+
+
+@pytest.mark.parametrize(("text", "leaks"), [("1.0", 1), ("Yes", 1), ("10", 0), ("-1", 0)])
+def test_only_a_yes_in_the_survey_is_a_find(text, leaks):
+    header, first, *_ = HAND["survey"].splitlines()
+    result = by_hand({"survey": f"{header}\n{first[:-1]}{text}\n{first[:-1]}No"})
+    assert result.ports["SYD"].train_data["svylkg"].sum() == leaks
+    assert ("NC is not 0 or 1" in set(result.rejects["reason"])) == (not leaks)
+
+
+def test_a_raw_extract_is_never_removed_as_stale(raw):
+    prepare(raw, *HAND_OPTIONS, "--max-rejected", 1)
+    survey = (raw / "survey.csv").replace(raw / "input_data/test_survey.csv")
+    options = [*HAND_OPTIONS[:4], "--max-rejected", 1]
+    assert "is a raw extract" in prepare(raw, *options, files={"survey": [survey]}, status=1).stderr
+    assert survey.read_text() == HAND["survey"]

@@ -17,6 +17,7 @@ from rprof.names import ALIASES, RESERVED, header_key
 from rprof.settings.prepare import PrepareSettings
 from rprof.tables.channels import read_channels
 from rprof.tables.checks import Checker
+from rprof.tables.codes import canonical
 from rprof.tables.cohorts import read_flights
 from rprof.tables.dates import DATE_COLUMNS, read_dates
 from rprof.tables.layout import Layout
@@ -39,9 +40,7 @@ LAYOUTS = {
     "survey": Layout([*PASSENGER, "Channel", "NC"], OPTIONAL, NAMES),
     "schedules": replace(SCHEDULE_LAYOUT, required=["port", *SCHEDULE_LAYOUT.required]),
 }
-YES_NO = dict.fromkeys(["1", "10", "true", "yes", "y"], 1) | dict.fromkeys(
-    ["0", "00", "false", "no", "n"], 0
-)
+YES_NO = {"1": 1, "TRUE": 1, "YES": 1, "Y": 1, "0": 0, "FALSE": 0, "NO": 0, "N": 0}
 HIGH_RISK = {"highrisk": 1, "high": 1, "risk": 0, "lowrisk": 0, "low": 0}
 UNDECLARED = {"undeclared": 1, "declaredprompted": 1, "declaredwhenprompted": 1, "prompted": 1}
 UNDECLARED |= {"declared": 0}
@@ -136,7 +135,9 @@ def _columns(
             read_channels(checker) if given else (0 * ones, ones < 0)
         )
     if name == "survey":
-        columns["found"] = checker.choices("NC", YES_NO, "0 or 1")
+        columns["found"] = checker.parsed(
+            "NC", lambda text: YES_NO.get(canonical("NC", text)), "is not 0 or 1"
+        )
     if name == "interceptions":
         filters = {
             "Risk": (HIGH_RISK, "high-risk or risk"),

@@ -52,14 +52,17 @@ def prepare_folder(
             home = Path() if len(settings.port) == 1 else Path(port.port)
             earlier = read_periods(folder / home)
             for attribute, name in PORT_TABLES.items():
-                if (table := getattr(port, attribute)) is None:
-                    # An earlier run's test window may overlap this one's training window.
-                    if attribute.startswith("test") and earlier and earlier.has_test:
-                        staging.remove(home / name)
-                elif (folder / home / name).resolve() in raw:
+                table = getattr(port, attribute)
+                # An earlier run's test window may overlap this one's training window.
+                stale = attribute.startswith("test") and earlier and earlier.has_test
+                if table is None and not stale:
+                    continue
+                if (folder / home / name).resolve() in raw:
                     raise OutputError(
                         f"{folder / home / name} is a raw extract, and would be lost. Move it."
                     )
+                if table is None:
+                    staging.remove(home / name)
                 else:
                     writing.append(writer.submit(write_csv, table, staging.path(home / name)))
             staging.write_json(home / files.PERIODS, port.periods)
