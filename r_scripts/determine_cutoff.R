@@ -192,7 +192,7 @@ print(lattice::levelplot(
   screened ~ weekday * hour | factor(screen_rate), results$screening_load,
   ylim = c(24.5, -0.5), xlab = NULL, layout = c(NA, 1),
   main = "Passengers to screen in each hour, by screening rate",
-  col.regions = hcl.colors(100, "Oranges", rev = TRUE),
+  col.regions = hcl.colors(150, "Oranges", rev = TRUE)[1:100], # light enough to read black on
   panel = function(x, y, z, subscripts, ...) {
     lattice::panel.levelplot(x, y, z, subscripts, ...)
     lattice::panel.text(x[subscripts], y[subscripts], round(z[subscripts]), cex = 0.7)
