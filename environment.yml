@@ -14,9 +14,12 @@ dependencies:
   - r-matrix=1.7_5
   - r-minqa=1.2.8
   - r-reformulas=0.4.4
+  - r-ggplot2=4
   # The package's own dependencies
   - charset-normalizer=3.5
   - click=8.5
+  - jinja2=3.1
+  - joblib=1
   - matplotlib-base=3.11
   - numpy=2.5
   - pandas=3.0
@@ -25,14 +28,17 @@ dependencies:
   - pycountry>=24
   - python-calamine=0
   - rpy2=3.6.8
+  - scikit-learn=1
   - scipy=1.18
   - threadpoolctl=3.7
   # Tests, checks and benchmarks
+  - greenlet=3
   - hypothesis=6
   - mypy=1.20
   - pandas-stubs=3.0
   - openpyxl=3
   - psutil=7
+  - pyee=13
   - pypdf=6
   - pytest=9
   - pytest-xdist=3
@@ -44,3 +50,4 @@ dependencies:
   # Not on conda-forge
   - pip:
       - airportsdata>=20250101
+      - playwright>=1.50

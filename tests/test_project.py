@@ -10,6 +10,8 @@ LAYERS = [
     "workflows",
     "evaluation",
     "planning",
+    "monitoring",
+    "infestation",
     "extracts",
     "profiling",
     "models",

@@ -9,7 +9,7 @@ from rprof.settings.checked import Checked, refuse_unknown
 from rprof.settings.generate import Settings
 
 FORMAT_VERSION = 1
-SECTIONS = ("prepare", "cutoff", "score")
+SECTIONS = ("prepare", "cutoff", "score", "compare", "study", "alerts", "infestation")
 
 
 def read_settings_file(
