@@ -56,7 +56,7 @@ SETTINGS: tuple[Decorator, ...] = (
         help="Round counts and rake as the stock R script does.",
     ),
     choice_option("metric", "What to rank cohorts by."),
-    choice_option("model", "lme4's mixed model, or fixed effects only."),
+    choice_option("model", "glm has fixed effects only. linked lets the survey borrow from finds."),
     _columns("--add-fixed", "Add a characteristic with a few levels, such as visa class."),
     _columns("--add-random", "Add a characteristic with many levels, as a random effect."),
     _columns("--add-numeric", "Add a characteristic that is a number, with one slope."),

@@ -17,9 +17,10 @@ from rprof.extracts.routes import (
 )
 from rprof.extracts.scope import LOAD_ONLY, PortScope
 from rprof.months import Window, month_name, year_and_month
-from rprof.names import COUNTS, SUMS
+from rprof.names import COUNTS
 from rprof.settings.prepare import PrepareSettings
 from rprof.tables.channels import CHANNELS, EXIT, OTHER
+from rprof.tables.cohorts import with_sums
 from rprof.tables.grouping import combinations
 from rprof.tables.schedules import schedule_table
 
@@ -79,14 +80,14 @@ class CohortMonths:
         return np.bincount(self.cohort[rows], counts[rows], len(self.cohorts)).astype(np.intp)
 
     def window_table(self, window: Window) -> pd.DataFrame:
-        counts = _with_sums({name: self.by_cohort(name, window) for name in COUNTS})
+        counts = with_sums({name: self.by_cohort(name, window) for name in COUNTS})
         return _rows(self.cohorts.assign(**counts), np.flatnonzero(counts["total"] + counts["svy"]))
 
     def monthly_table(self, rows: Mask) -> pd.DataFrame:
         chosen = slice(None) if rows.all() else np.flatnonzero(rows)
         year, month = year_and_month(self.month[chosen])
         keys = {str(name): column.array[chosen] for name, column in self.keys.items()}
-        counts = _with_sums({name: self.counts[name][chosen] for name in COUNTS})
+        counts = with_sums({name: self.counts[name][chosen] for name in COUNTS})
         return pd.DataFrame({"year": year, "month": month, **keys, **counts}, copy=False)
 
 
@@ -177,10 +178,6 @@ def _codes(frame: pd.DataFrame) -> list[Any]:
         column.cat.codes.to_numpy() if column.dtype == "category" else column.to_numpy()
         for _, column in frame.items()
     ]
-
-
-def _with_sums(counts: dict[str, Any]) -> dict[str, Any]:
-    return counts | {name: counts[first] + counts[second] for name, (first, second) in SUMS.items()}
 
 
 def _rows(frame: pd.DataFrame, rows: Smalls) -> pd.DataFrame:

@@ -130,7 +130,7 @@ def _add_category(
         codes if seen.all() else (np.cumsum(seen, dtype=codes.dtype) - 1)[codes],
         [level for level, has_rows in zip(levels, seen, strict=True) if has_rows],
     )
-    if characteristic.kind == "random" and settings.model == "glmer":
+    if characteristic.kind == "random" and settings.mixed:
         groups = None
     else:
         successes = np.bincount(codes, design.response.weight * design.response.rate, len(levels))

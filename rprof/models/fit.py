@@ -1,11 +1,13 @@
 """Fit a rate on the characteristics, with glmer or glm as the terms require."""
 
+from typing import Protocol
+
 import pandas as pd
 
 from rprof.errors import InputError
 from rprof.models.design import Design, Response, build_design
 from rprof.models.fitted import FitRecord, FittedModel, read_fit
-from rprof.models.glmer import fit_glmer
+from rprof.models.glmer import fit_by_search, fit_glmer
 from rprof.models.laplace import whole
 from rprof.models.r_calls import RCalls, cannot_fit
 from rprof.settings.generate import Settings
@@ -14,26 +16,61 @@ from rprof.settings.generate import Settings
 MAX_DENSE_ENTRIES = 100_000_000
 
 
+class Fitter(Protocol):
+    """A way to fit each of Algorithm 1's five models."""
+
+    def __call__(
+        self,
+        title: str,
+        cohorts: pd.DataFrame,
+        response: Response,
+        settings: Settings,
+        recycle: FittedModel | None = None,
+        /,
+    ) -> FittedModel: ...
+
+
 def fit_rate(
     title: str,
     cohorts: pd.DataFrame,
     response: Response,
     settings: Settings,
-    *,
     recycle: FittedModel | None = None,
 ) -> FittedModel:
     """`recycle` is a model whose R object is finished with, and may lend this one its matrices."""
-    if not response.weight.any():
-        raise cannot_fit(title, f"{response.weight_name} is 0 in every cohort.")
-    design = build_design(cohorts, response, settings)
-    _require_both_outcomes(title, design, rounded=settings.legacy and bool(design.random))
+    design = _checked_design(title, cohorts, response, settings)
     if design.random:
         return fit_glmer(title, design, settings, recycle=recycle.r_object if recycle else None)
     r = RCalls(title)
     values = r.call("fit_glm", **design.for_r())
-    notes = ["No random term is left, so glm fitted it."] if settings.model == "glmer" else []
+    notes = ["No random term is left, so glm fitted it."] if settings.mixed else []
     record = r.completed(FitRecord("glm", design.rows), values)
     return read_fit(title, design, values, record, notes + r.warnings, r.model)
+
+
+def fit_replicate(
+    title: str,
+    cohorts: pd.DataFrame,
+    response: Response,
+    settings: Settings,
+    _: FittedModel | None = None,
+) -> FittedModel:
+    """For a study's many refits. R is asked only for a model that the search cannot settle."""
+    design = _checked_design(title, cohorts, response, settings)
+    found = fit_by_search(title, design, settings) if design.random else None
+    return found or fit_rate(title, cohorts, response, settings)
+
+
+def _checked_design(
+    title: str, cohorts: pd.DataFrame, response: Response, settings: Settings
+) -> Design:
+    require_both_outcomes(title, response)
+    design = build_design(cohorts, response, settings)
+    if settings.legacy and design.random and not whole(response.rate * response.weight).any():
+        raise cannot_fit(
+            title, "glmer would round every cohort's count to 0. Run it without --legacy."
+        )
+    return design
 
 
 def require_within_size_limit(cohorts: pd.DataFrame, settings: Settings) -> None:
@@ -51,11 +88,9 @@ def require_within_size_limit(cohorts: pd.DataFrame, settings: Settings) -> None
         )
 
 
-def _require_both_outcomes(title: str, design: Design, *, rounded: bool) -> None:
-    name, rate, trials = design.response.name, design.response.rate, design.response.weight
+def require_both_outcomes(title: str, response: Response) -> None:
+    rate = response.rate[response.weight > 0]
+    if not len(rate):
+        raise cannot_fit(title, f"{response.weight_name} is 0 in every cohort.")
     if not rate.any() or rate.min() >= 1:
-        raise cannot_fit(title, f"{name} is {rate[0]:g} in every cohort.")
-    if rounded and not whole(rate * trials).any():
-        raise cannot_fit(
-            title, "glmer would round every cohort's count to 0. Run it without --legacy."
-        )
+        raise cannot_fit(title, f"{response.name} is {rate[0]:g} in every cohort.")

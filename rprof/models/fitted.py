@@ -1,6 +1,6 @@
 """A fitted model as plain numbers, and prediction from it without R."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -51,6 +51,10 @@ class FittedModel:
     def standard_deviations(self) -> dict[str, float]:
         return {name: term.sd for name, term in self.levels.items() if term.sd is not None}
 
+    def without_random_effects(self) -> "FittedModel":
+        fixed = {name: term for name, term in self.levels.items() if term.sd is None}
+        return replace(self, levels=fixed)
+
     def level_table(self, characteristics: list[str]) -> pd.DataFrame:
         """Each level's effect with its 95% interval: the numbers in Figure 8.1."""
         rows = [
@@ -90,7 +94,7 @@ def read_fit(
     values: dict[str, Any],
     record: FitRecord,
     notes: list[str],
-    r_object: RObject,
+    r_object: RObject | None,
 ) -> FittedModel:
     """Name the numbers that R returned."""
     labels = [name + level for name, level in design.coefficients]

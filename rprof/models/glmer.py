@@ -21,6 +21,7 @@ SMALL_MODEL = 500
 MAX_DECREMENT = 1e-5
 MAX_DEVIANCE_GAP = 1e-8  # relative
 MAX_LOG_ODDS_GAP = 1e-6
+ZERO_SD = 1e-4
 LEGACY_ADVICE = "Rounding can ruin a fit on small cohorts: try it without --legacy."
 
 
@@ -56,7 +57,8 @@ def fit_glmer(
     except (SearchError, np.linalg.LinAlgError) as error:
         doubt: str | None = f"the search could not settle it ({error})"
     else:
-        found = _for_r(design, laplace, point)
+        sd, beta = _parameters(design, laplace, point)
+        found = {"sd": sd, "beta": beta, "eta": laplace.linear_predictor(point)}
         record = replace(
             record,
             search_evaluations=laplace.evaluations,
@@ -73,6 +75,33 @@ def fit_glmer(
                 record = replace(record, route="search, then lme4 evaluation")
                 return finish(values)
     return finish(r.call("optimise_glmer"), f"lme4's own optimiser took over, because {doubt}.")
+
+
+def fit_by_search(title: str, design: Design, settings: Settings) -> FittedModel | None:
+    """The optimum as the search alone finds it, or None if that cannot be trusted."""
+    try:
+        laplace, point = _search(design, settings, None)
+        left = search.decrement(point, terms := len(design.random))
+        covariance = 2 * np.linalg.inv(point.information[terms:, terms:])
+    except (SearchError, np.linalg.LinAlgError):
+        return None
+    if not left <= MAX_DECREMENT:
+        return None
+    sd, beta = _parameters(design, laplace, point)
+    sd[sd < ZERO_SD] = 0
+    ends = np.cumsum([len(design.random[name].levels) for name in laplace.terms])
+    modes = dict(zip(laplace.terms, np.split(point.modes, ends), strict=False))
+    values = {
+        "estimate": beta,
+        "std_error": np.sqrt(np.abs(covariance.diagonal())),
+        "sd": sd,
+        "modes": np.concatenate(
+            [modes[x] * (s > 0) for x, s in zip(design.random, sd, strict=True)]
+        ),
+        "mode_variances": np.full(len(point.modes), np.nan),
+    }
+    record = FitRecord("search alone", design.rows, point.deviance, laplace.evaluations)
+    return read_fit(title, design, values, record, [], None)
 
 
 def _search(design: Design, settings: Settings, start: Floats | None) -> tuple[Laplace, Point]:
@@ -100,10 +129,10 @@ def _sample(design: Design) -> dict[str, Any]:
     return {"sample_rows": np.concatenate(rows), "pattern_rows": pattern_of_row.astype(np.int32)}
 
 
-def _for_r(design: Design, laplace: Laplace, point: Point) -> dict[str, Floats]:
+def _parameters(design: Design, laplace: Laplace, point: Point) -> tuple[Floats, Floats]:
+    """The standard deviations in the design's order, and the fixed effects."""
     variances, beta = np.split(point.parameters, [len(laplace.terms)])
-    sd = np.sqrt([variances[laplace.terms.index(name)] for name in design.random])
-    return {"sd": sd, "beta": beta, "eta": laplace.linear_predictor(point)}
+    return np.sqrt([variances[laplace.terms.index(name)] for name in design.random]), beta
 
 
 def _disagreement(point: Point, values: dict[str, Any]) -> str | None:

@@ -11,7 +11,7 @@ from rprof.settings.terms import Characteristic
 from rprof.tables.airports import AIRPORT_LAYOUT, check_airports
 from rprof.tables.channels import rows_of_port
 from rprof.tables.checks import Checker
-from rprof.tables.cohorts import check_cohorts, cohort_layout
+from rprof.tables.cohorts import check_cohorts, cohort_layout, columns_of
 from rprof.tables.reading import Source, load
 from rprof.tables.schedules import SCHEDULE_LAYOUT, read_schedule
 from rprof.tables.volumes import Arrivals, MonthlyArrivals, check_volumes, volume_layout
@@ -34,12 +34,7 @@ def load_training(
     cohorts = check_cohorts(
         load(source, cohort_layout(characteristics), "train_data"), characteristics
     ).frame
-    columns = {
-        c.name: cohorts[c.name].to_numpy(dtype=float)
-        if c.kind == "numeric"
-        else cohorts[c.name].array
-        for c in characteristics
-    }
+    columns = columns_of(cohorts, (c.name for c in characteristics))
     return Arrivals(columns, cohorts["total"].to_numpy(dtype=float), days)
 
 

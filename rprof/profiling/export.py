@@ -1,9 +1,12 @@
 """The profile that a run of Algorithm 1 yields."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
+import pandas as pd
 
+from rprof.models.fitted import FittedModel
 from rprof.models.thin_levels import POOL
 from rprof.profiling.profile import Category, Level, Profile, Slope
 from rprof.settings.terms import Characteristic
@@ -16,7 +19,7 @@ def profile_of(result: "Generation") -> Profile:
     settings = result.settings
     return Profile(
         intercept=result.models["risk"].intercept,
-        terms=tuple(_term(result, characteristic) for characteristic in settings.characteristics),
+        terms=terms_of(result.models["risk"], result.cohorts, settings.characteristics),
         threshold=result.threshold,
         model=settings.model,
         mode=settings.mode,
@@ -31,16 +34,36 @@ def profile_of(result: "Generation") -> Profile:
     )
 
 
-def _term(result: "Generation", characteristic: Characteristic) -> Category | Slope:
-    """A term that the model left out is still listed, with effects of 0."""
-    name, model = characteristic.name, result.models["risk"]
+def terms_of(
+    model: FittedModel, cohorts: pd.DataFrame, characteristics: Sequence[Characteristic]
+) -> tuple[Category | Slope, ...]:
+    return tuple(_term(model, cohorts, characteristic) for characteristic in characteristics)
+
+
+def sum_by(column: pd.Series, counts: pd.Series) -> pd.Series:
+    levels = column.cat.categories
+    sums = np.bincount(column.cat.codes.to_numpy().astype(np.intp), counts, len(levels))
+    return pd.Series(sums, levels).astype(np.int64)
+
+
+def level_totals(cohorts: pd.DataFrame, characteristic: str) -> pd.DataFrame:
+    names = ("total", "szrscrn", "svy", "svylkg")
+    return pd.DataFrame({name: sum_by(cohorts[characteristic], cohorts[name]) for name in names})
+
+
+def _term(
+    model: FittedModel, cohorts: pd.DataFrame, characteristic: Characteristic
+) -> Category | Slope:
+    """A term or a level that the model left out is still listed, with an effect of 0."""
+    name = characteristic.name
     if characteristic.kind == "numeric":
-        mean = np.average(result.cohorts[name], weights=result.cohorts["total"])
+        mean = np.average(cohorts[name], weights=cohorts["total"])
         return Slope(name, model.slopes.get(name, 0.0), float(mean))
-    totals = result.totals_by(name).drop(columns="to_screen")
+    totals = level_totals(cohorts, name)
     totals = totals[totals["total"] > 0]
     fitted = model.levels.get(name)
-    totals.insert(0, "effect", fitted.table["estimate"] if fitted else 0.0)
+    effects = fitted.table["estimate"].reindex(totals.index, fill_value=0.0) if fitted else 0.0
+    totals.insert(0, "effect", effects)
     levels = {str(code): Level(*row) for code, *row in totals.itertuples()}
     pooled = next((x for x in levels if fitted and fitted.groups.get(x) == POOL), None)
     return Category.of(name, characteristic.kind, levels, fitted.sd if fitted else None, pooled)

@@ -3,10 +3,11 @@
 import math
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
 from rprof.models.design import Response
-from rprof.models.fit import fit_rate
+from rprof.models.fit import Fitter
 from rprof.models.fitted import FitRecord, FittedModel, coefficient_table
 from rprof.models.thin_levels import MIN_EVENTS, is_thin
 from rprof.settings.generate import Settings
@@ -16,11 +17,28 @@ CHANNELS = {
     "leak_screen": ("Leakage after screening", "lkgscrn", "svyscrn"),
     "leak_exit": ("Leakage at the exit", "lkgexit", "svyexit"),
 }
+LINK = "(ncr effects)"
+LEAST_LINK_SD = 0.01
 
 
-def fit_leakage(cohorts: pd.DataFrame, settings: Settings) -> dict[str, FittedModel]:
+def with_link(
+    cohorts: pd.DataFrame, settings: Settings, ncr: FittedModel
+) -> tuple[pd.DataFrame, Settings]:
+    """The linked model's extra fixed effect: the summed random effects of step 6, standardised.
+
+    Where those hardly vary it is a constant, so the fit leaves it out and says so.
+    """
+    effects = ncr.log_odds(cohorts) - ncr.without_random_effects().log_odds(cohorts)
+    sd = effects.std()
+    link = (effects - effects.mean()) / sd if sd >= LEAST_LINK_SD else np.zeros_like(effects)
+    # Rounding makes cohorts with the same effects one pattern, whatever the order of the sums.
+    linked = cohorts.assign(**{LINK: link.round(12)})
+    return linked, replace(settings, add_numeric=(*settings.add_numeric, LINK))
+
+
+def fit_leakage(cohorts: pd.DataFrame, settings: Settings, fit: Fitter) -> dict[str, FittedModel]:
     surveyed = [name for name, (*_, surveys) in CHANNELS.items() if cohorts[surveys].any()]
-    models = {name: _fit_channel(name, cohorts, settings) for name in surveyed}
+    models = {name: _fit_channel(name, cohorts, settings, fit) for name in surveyed}
     for name in CHANNELS.keys() - surveyed:
         models[name] = replace(
             models[surveyed[0]],
@@ -31,12 +49,12 @@ def fit_leakage(cohorts: pd.DataFrame, settings: Settings) -> dict[str, FittedMo
     return {name: models[name] for name in CHANNELS}
 
 
-def _fit_channel(name: str, cohorts: pd.DataFrame, settings: Settings) -> FittedModel:
+def _fit_channel(name: str, cohorts: pd.DataFrame, settings: Settings, fit: Fitter) -> FittedModel:
     title, finds_name, surveys_name = CHANNELS[name]
     finds, surveys = int(cohorts[finds_name].sum()), int(cohorts[surveys_name].sum())
     if not is_thin(finds, surveys):
         counts = Response.of_counts(name, cohorts[finds_name], surveys_name, cohorts[surveys_name])
-        return fit_rate(title, cohorts, counts, settings)
+        return fit(title, cohorts, counts, settings)
     rate = (finds + 0.5) / (surveys + 1)
     note = (
         f"{finds:,} finds in {surveys:,} surveys is too thin for a model, which needs "

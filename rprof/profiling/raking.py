@@ -6,6 +6,7 @@ number. Solving for that number gives the point that the iteration converges to,
 
 import numpy as np
 from scipy.optimize import brentq
+from scipy.special import expit
 
 from rprof.arrays import Floats
 from rprof.errors import InputError
@@ -14,21 +15,29 @@ MARGIN_TOLERANCE = 1e-10
 LARGEST_SHIFT = 300.0
 
 
-def require_rakeable(finds: float, target: float, passengers: float) -> None:
+def require_rakeable(finds: float, target: float, passengers: float, source: str) -> None:
     if not finds * (1 - MARGIN_TOLERANCE) <= target <= passengers:
         raise InputError(
-            f"the channel volumes cannot be raked to. They put {target:,.1f} passengers through "
-            f"screening, which must lie between the {finds:,.0f} finds and the "
+            f"{source}: the channel volumes cannot be raked to. They put {target:,.1f} passengers "
+            f"through screening, which must lie between the {finds:,.0f} finds and the "
             f"{passengers:,.0f} passengers. Check that both files cover the same port and period."
         )
 
 
-def rake(seed: Floats, total: Floats, finds: Floats, target: float, *, legacy: bool) -> Floats:
+def rake(
+    seed: Floats,
+    total: Floats,
+    finds: Floats,
+    target: float,
+    *,
+    legacy: bool,
+    source: str = "channel_volumes",
+) -> Floats:
     """The passengers screened in each cohort, never fewer than were found there.
 
     Legacy mode applies that floor afterwards, so its sum can overshoot `target`.
     """
-    require_rakeable(finds.sum(), target, total.sum())
+    require_rakeable(finds.sum(), target, total.sum(), source)
     floor = np.zeros_like(total) if legacy else finds
     # Where the seed is 0 the odds are infinite, and the cohort stays at 0.
     odds_of_exit = np.divide(total - seed, seed, np.full_like(total, np.inf), where=seed > 0)
@@ -50,9 +59,15 @@ def rake(seed: Floats, total: Floats, finds: Floats, target: float, *, legacy: b
         # The target is at one end of what can be reached, or beyond it.
         if abs(excess(-LARGEST_SHIFT if low >= 0 else LARGEST_SHIFT)) > tolerance:
             raise InputError(
-                f"the channel volumes cannot be raked to. They put {target:,.1f} passengers "
-                f"through screening, but raking can only reach {low + target:,.1f} to "
+                f"{source}: the channel volumes cannot be raked to. They put {target:,.1f} "
+                f"passengers through screening, but raking can only reach {low + target:,.1f} to "
                 f"{high + target:,.1f}: a cohort in which every passenger was a find stays "
                 "fully screened. Check that both files cover the same port and period."
             )
     return np.maximum(screened, finds)
+
+
+def rates_expecting(count: float, trials: Floats, log_odds: Floats) -> Floats:
+    """The rates, after one shift of their log-odds that makes `trials` expect `count`."""
+    shift = brentq(lambda shift: trials @ expit(log_odds + shift) - count, -20, 20)
+    return np.asarray(expit(log_odds + shift))

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from rprof.models.fitted import FittedModel
-from rprof.profiling.export import profile_of
+from rprof.profiling.export import level_totals, profile_of, sum_by
 from rprof.profiling.profile import Profile
 from rprof.profiling.threshold import Cutoff
 from rprof.settings.generate import Settings
@@ -84,12 +84,9 @@ class Generation:
 
     def totals_by(self, characteristic: str) -> pd.DataFrame:
         """For each level: its passengers, how many the profile screens, its finds and surveys."""
-        column = self.cohorts[characteristic].cat
-        codes = column.codes.to_numpy().astype(np.intp)
-        counts = {name: self.cohorts[name] for name in ("total", "szrscrn", "svy", "svylkg")}
-        counts["to_screen"] = self.cohorts["total"] * self.cutoff.screen
-        sums = {name: np.bincount(codes, values) for name, values in counts.items()}
-        return pd.DataFrame(sums, index=column.categories).astype(np.int64)
+        counts = level_totals(self.cohorts, characteristic)
+        screened = self.cohorts["total"] * self.cutoff.screen
+        return counts.assign(to_screen=sum_by(self.cohorts[characteristic], screened))
 
     def summary(self) -> str:
         """The fixed-effects tables and the plain summary that the command prints."""

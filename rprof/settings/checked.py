@@ -11,7 +11,7 @@ from rprof.settings.terms import STANDARD
 
 CHOICES = {
     "metric": ("approach_rate", "hit_rate", "ncr"),
-    "model": ("glmer", "glm"),
+    "model": ("glmer", "glm", "linked"),
     "found": ("fitted", "observed"),
     "other_channel": ("ignore", "screened", "exit"),
     "optimizer": ("auto", "lme4"),
@@ -33,7 +33,7 @@ class Checked:
         for field in fields(self):
             value = getattr(self, field.name)
             if field.name in CHOICES and value is not None:
-                self._set(field.name, _choice(field.name, value, CHOICES[field.name]))
+                self._set(field.name, choice(field.name, value, CHOICES[field.name]))
             elif field.type is bool:
                 if value not in (True, False):
                     raise SettingsError(f"{field.name} must be true or false, not {value!r}.")
@@ -80,11 +80,33 @@ def positive(name: str, value: Any) -> float | None:
     return float(value)
 
 
-def _choice(name: str, value: Any, allowed: Sequence[str]) -> str:
-    spelled = str(value).lower().replace("-", "_")
-    if spelled not in allowed:
+def fraction(name: str, value: Any) -> float:
+    if (number := positive(name, value)) is None or number > 1:
+        raise SettingsError(f"{name} is a fraction, such as 0.1 for 10%, not {value!r}.")
+    return number
+
+
+def fractions(name: str, given: Any) -> tuple[float, ...]:
+    """One fraction or several, in order."""
+    return tuple(sorted({fraction(name, value) for value in several(given)}))
+
+
+def whole_number(name: str, value: Any, low: int, high: int) -> int:
+    if isinstance(value, bool) or not hasattr(value, "__index__") or not low <= value <= high:
+        raise SettingsError(f"{name} must be a whole number from {low} to {high:,}, not {value!r}.")
+    return int(value)
+
+
+def several(given: Any) -> Sequence[Any]:
+    return given if isinstance(given, list | tuple) else [given]
+
+
+def choice(name: str, value: Any, allowed: Sequence[str]) -> str:
+    """One of `allowed`, whatever its case, and with - or _."""
+    spellings = {word.replace("-", "_"): word for word in allowed}
+    if (spelled := str(value).lower().replace("-", "_")) not in spellings:
         raise SettingsError(f"{name} must be one of {', '.join(allowed)}, not {value!r}.")
-    return spelled
+    return spellings[spelled]
 
 
 def column_names(setting: str, value: Any) -> tuple[str, ...]:

@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any, get_args
 
 from rprof.errors import SettingsError
 from rprof.names import RESERVED, header_key
 from rprof.settings.checked import Checked, column_names, positive
-from rprof.settings.terms import STANDARD, Characteristic
+from rprof.settings.terms import STANDARD, Characteristic, Kind
 
 CAPACITY = ("pax_per_day", "screen_rate")
 TERM_LISTS = ("add_fixed", "add_random", "add_numeric", "drop")
@@ -57,6 +58,11 @@ class Settings(Checked):
         return "legacy" if self.legacy else "default"
 
     @property
+    def mixed(self) -> bool:
+        """Whether the models have random effects."""
+        return self.model != "glm"
+
+    @property
     def days(self) -> float | None:
         return None if self.years is None else 365 * self.years
 
@@ -84,6 +90,26 @@ class Settings(Checked):
             exact = (self.pax_per_day or 0) * (self.days or 0)
         # 0.29 × 100 falls a hair short of 29 in floating point.
         return math.floor(exact * (1 + 1e-12))
+
+    def including(self, name: str, kind: Kind) -> "Settings":
+        """With one more characteristic."""
+        if name in (c.name for c in self.characteristics):
+            raise SettingsError(f"{name!r} is already a characteristic.")
+        return self.with_characteristics([*self.characteristics, Characteristic(name, kind)])
+
+    def without(self, name: str) -> "Settings":
+        names = [c.name for c in self.characteristics]
+        if name not in names:
+            raise SettingsError(f"Cannot leave out {name!r}: choose from {', '.join(names)}.")
+        return self.with_characteristics([c for c in self.characteristics if c.name != name])
+
+    def with_characteristics(self, wanted: Sequence[Characteristic]) -> "Settings":
+        lists: dict[str, Any] = {
+            f"add_{kind}": [c.name for c in wanted if c.kind == kind != STANDARD.get(c.name)]
+            for kind in get_args(Kind)
+        }
+        kept = {c.name for c in wanted}
+        return replace(self, drop=[name for name in STANDARD if name not in kept], **lists)
 
     @property
     def random(self) -> list[str]:

@@ -2,10 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
-from rprof.errors import SettingsError
-from rprof.settings.checked import Checked, positive
+from rprof.settings.checked import Checked, fraction, fractions, positive
 
 REPORT_RATES = (0.1, 0.25, 0.4)  # Figure 5.2
 
@@ -38,18 +36,9 @@ class CutoffSettings(Checked):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        given = (
-            self.screen_rate if isinstance(self.screen_rate, list | tuple) else [self.screen_rate]
-        )
-        rates = sorted({_fraction("screen_rate", rate) for rate in given})
+        rates = fractions("screen_rate", self.screen_rate)
         self._set("capacity_per_hour", positive("capacity_per_hour", self.capacity_per_hour))
         if self.capture is not None:
-            self._set("capture", _fraction("capture", self.capture))
+            self._set("capture", fraction("capture", self.capture))
         searching = self.capacity_per_hour or self.capture
-        self._set("screen_rate", tuple(rates) if rates or searching else REPORT_RATES)
-
-
-def _fraction(name: str, value: Any) -> float:
-    if (number := positive(name, value)) is None or number > 1:
-        raise SettingsError(f"{name} is a fraction, such as 0.1 for 10%, not {value!r}.")
-    return number
+        self._set("screen_rate", rates if rates or searching else REPORT_RATES)

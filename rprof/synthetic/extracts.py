@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import union_categoricals
 
 from rprof.months import Window, month_number, year_and_month
 from rprof.synthetic.port import (
@@ -19,6 +18,7 @@ from rprof.synthetic.port import (
 )
 from rprof.synthetic.sizes import SIZES, PortSize
 from rprof.synthetic.timetable import draw_schedule, spread_over_months
+from rprof.tables.grouping import stacked
 
 FOUR_YEARS = Window(month_number(2015, 7), month_number(2019, 6))
 FIVE_YEARS = Window(month_number(2014, 7), month_number(2019, 6))
@@ -54,7 +54,7 @@ def simulate_extracts(
     window = FIVE_YEARS if national else FOUR_YEARS
     ports = [_one_port(port, target, window, visa, rng) for port, target in sizes.items()]
     names = [field.name for field in fields(SimulatedExtracts)]
-    return SimulatedExtracts(*(_stacked([getattr(port, name) for port in ports]) for name in names))
+    return SimulatedExtracts(*(stacked([getattr(port, name) for port in ports]) for name in names))
 
 
 def _one_port(
@@ -175,14 +175,3 @@ def _channels(
         volumes["Other"] = rng.poisson(3)
         rows += [(calendar.month_abbr[month], year, port, n, name) for name, n in volumes.items()]
     return pd.DataFrame(rows, columns=["Month", "Year", "Airport", "Volume", "Channel"])
-
-
-def _stacked(tables: list[pd.DataFrame]) -> pd.DataFrame:
-    return pd.DataFrame(
-        {
-            name: union_categoricals([table[name] for table in tables])
-            if all(table[name].dtype == "category" for table in tables)
-            else pd.concat([table[name] for table in tables], ignore_index=True)
-            for name in tables[0]
-        }
-    )

@@ -1,19 +1,19 @@
 """Draw a port's passengers, send them through the channels, and survey some of them."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import product
 from string import ascii_uppercase
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import brentq
-from scipy.special import expit
+from scipy.special import logit
 
 from rprof.arrays import Floats, Ints
 from rprof.errors import SettingsError
 from rprof.months import Window, month_number, year_and_month
-from rprof.synthetic.sizes import SIZES, YEARS, PortSize
+from rprof.profiling.raking import rates_expecting
+from rprof.synthetic.sizes import SIZES, WORLDS, YEARS, PortSize
 from rprof.synthetic.timetable import draw_schedule, spread_over_months
 
 CARRIERS = [*(f"Z{letter}" for letter in "ABCDEFGHIJKLMNOPQRSTUVWX"), "Z7", "3Z"]
@@ -57,6 +57,14 @@ class SimulatedPort:
         return pd.DataFrame({"Yr": year, "Mth": month, "Port": port, **keys, "Total": total})
 
     @cached_property
+    def test_data(self) -> pd.DataFrame:
+        """That year's counts by cohort, under the same true rates."""
+        rng, train = np.random.default_rng([self.seed, 3]), self.train_data
+        total = rng.poisson(train["total"] / YEARS)
+        counts, _ = pass_through_channels(total, self.truth, train["svy"].sum() // YEARS, rng)
+        return train.assign(**counts)[total > 0].reset_index(drop=True)
+
+    @cached_property
     def schedule(self) -> pd.DataFrame:
         """That year's schedule (Table 3.3). It lacks the smallest flight, as a charter would be."""
         flights = (
@@ -65,13 +73,19 @@ class SimulatedPort:
         return draw_schedule(PORT, flights, NEXT_YEAR, np.random.default_rng([self.seed, 2]))
 
 
-def simulate(size: str = "small", *, seed: int = 1, visa: bool = False) -> SimulatedPort:
+def simulate(
+    size: str | PortSize = "small", *, seed: int = 1, visa: bool = False, world: str = "plain"
+) -> SimulatedPort:
     """Simulate three years at one port. `visa` adds a fifth characteristic.
 
-    The codes are made up: citizenships come from ISO 3166's private range, XAA to XZZ.
+    The true rates of the "plain" world have the model's own form. In "uneven", screening works
+    better for some flights and citizenships than for others. "curved" has interactions, and an
+    effect of age that bends. The codes are made up: citizenships come from ISO 3166's private
+    range, XAA to XZZ.
     """
-    target, rng = port_size(size), seeded(seed)
+    target, rng = size if isinstance(size, PortSize) else port_size(size), seeded(seed)
     cohorts, rates = draw_population(target, visa, rng)
+    rates = _in_world(world, cohorts, rates, np.random.default_rng([seed, 4]))
     total = cohorts.pop("total").to_numpy()
     counts, screened = pass_through_channels(total, rates, target.surveys, rng)
     by_channel = rng.multinomial(screened.sum(), list(SCREENING_CHANNELS.values()))
@@ -115,7 +129,7 @@ def pass_through_channels(
     approach_rate = rates["true_approach_rate"].to_numpy()
     screened = rng.binomial(total, rates["true_p_screen"].to_numpy())
     carriers = rng.binomial(screened, approach_rate)
-    found = rng.binomial(carriers, EFFECTIVENESS)
+    found = rng.binomial(carriers, rates["true_hit_rate"].to_numpy() / approach_rate)
     exited = total - screened
     exit_carriers = rng.binomial(exited, approach_rate)
 
@@ -195,13 +209,7 @@ def _draw_true_rates(
 ) -> tuple[Floats, Floats]:
     """The approach rate, and the chance of screening under a profile that half knows it."""
 
-    def effect(name: str, sd: float) -> Floats:
-        codes = cohorts[name].cat
-        return np.asarray(rng.normal(0, sd, len(codes.categories))[codes.codes])
-
-    def rates_expecting(count: float, trials: Floats, log_odds: Floats) -> Floats:
-        shift = brentq(lambda shift: trials @ expit(log_odds + shift) - count, -20, 20)
-        return np.asarray(expit(log_odds + shift))
+    effect = partial(_random_effect, cohorts, rng)
 
     # Gender and age as in Table 8.1.
     risk = -0.23 * (cohorts["gender"] == "M").to_numpy() + 0.01 * cohorts["age"].to_numpy()
@@ -211,3 +219,34 @@ def _draw_true_rates(
     attention = 0.6 * risk + effect("flt", 0.4) + effect("origin", 0.35)
     p_screen = rates_expecting(target.screened_share * total.sum(), total, attention)
     return rates_expecting(target.finds / EFFECTIVENESS, total * p_screen, risk), p_screen
+
+
+def _random_effect(cohorts: pd.DataFrame, rng: np.random.Generator, name: str, sd: float) -> Floats:
+    codes = cohorts[name].cat
+    return np.asarray(rng.normal(0, sd, len(codes.categories))[codes.codes])
+
+
+def _in_world(
+    world: str, cohorts: pd.DataFrame, rates: pd.DataFrame, rng: np.random.Generator
+) -> pd.DataFrame:
+    """The plain world's rates, moved to another. The expected finds stay about the same."""
+    if world not in WORLDS:
+        raise SettingsError(f"world must be one of {', '.join(WORLDS)}, not {world!r}.")
+    if world == "plain":
+        return rates
+    approach_rate, effectiveness = rates["true_approach_rate"].to_numpy(), np.array(EFFECTIVENESS)
+    screened = (cohorts["total"] * rates["true_p_screen"]).to_numpy()
+    carriers = screened * approach_rate
+    if world == "uneven":
+        knack = sum(_random_effect(cohorts, rng, name, 0.8) for name in ("flt", "origin"))
+        effectiveness = rates_expecting(EFFECTIVENESS * carriers.sum(), carriers, np.array(knack))
+    else:
+        age, male = cohorts["age"].to_numpy(), (cohorts["gender"] == "M").to_numpy()
+        flight, origin = (cohorts[name].cat.codes.to_numpy() for name in ("flt", "origin"))
+        pairs = rng.normal(0, 0.4, (int(flight.max()) + 1, int(origin.max()) + 1))[flight, origin]
+        bends = 0.7 * np.exp(-(((age - 22) / 6) ** 2) / 2) - 0.8 * (age < 15) + 0.5 * (age > 60)
+        log_odds = logit(approach_rate) + pairs + bends - 0.012 * male * (age - 40)
+        approach_rate = rates_expecting(carriers.sum(), screened, log_odds)
+    return rates.assign(
+        true_approach_rate=approach_rate, true_hit_rate=approach_rate * effectiveness
+    )

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 YEARS = 3
+WORLDS = ("plain", "uneven", "curved")
 
 
 @dataclass(frozen=True)

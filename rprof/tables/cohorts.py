@@ -1,6 +1,6 @@
 """train_data.csv: its checks, and step 1, which sums the counts by cohort."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -58,11 +58,29 @@ def check_cohorts(table: RawTable, characteristics: Sequence[Characteristic]) ->
     if not sums["total"].any():
         raise InputError(f"{table.source}: there are no passengers: total is 0 in every row.")
 
-    sums |= {name: sums[first] + sums[second] for name, (first, second) in SUMS.items()}
     columns = {name: _whole_if_possible(key[examples]) for name, key in keys.items()}
-    columns |= {name: values.astype(np.int64) for name, values in sums.items()}
+    columns |= with_sums({name: values.astype(np.int64) for name, values in sums.items()})
     unused = f"Not used as characteristics, so summed over: {listed(table.unused)}."
     return CohortTable(pd.DataFrame(columns, copy=False), (unused,) if table.unused else ())
+
+
+def with_sums(counts: dict[str, Any]) -> dict[str, Any]:
+    return counts | {name: counts[first] + counts[second] for name, (first, second) in SUMS.items()}
+
+
+def columns_of(cohorts: pd.DataFrame, names: Iterable[str]) -> dict[str, Any]:
+    """Checked characteristics, each as a Categorical or as floats."""
+    columns = {name: cohorts[name] for name in names}
+    return {x: c.array if c.dtype == "category" else c.to_numpy(float) for x, c in columns.items()}
+
+
+def summed_by(rows: pd.DataFrame, characteristics: Sequence[Characteristic]) -> pd.DataFrame:
+    """Step 1 again, on checked rows: one row for each combination of these characteristics."""
+    names = [c.name for c in characteristics]
+    numbers, examples = cohort_numbers(columns_of(rows, names), len(rows))
+    keys = {name: rows[name].array[examples] for name in names}
+    sums = {name: np.bincount(numbers, rows[name]).astype(np.int64) for name in COUNTS}
+    return pd.DataFrame(keys | with_sums(sums), copy=False)
 
 
 def read_characteristics(

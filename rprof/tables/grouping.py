@@ -1,11 +1,12 @@
-"""Numbering the distinct combinations of several columns."""
+"""Numbering the distinct combinations of several columns, in one table or several."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from pandas.api.types import union_categoricals
 
 from rprof.arrays import Ints
 
@@ -49,3 +50,15 @@ def _renumbered(key: Ints, span: int) -> tuple[Ints, int]:
     numbers = np.empty_like(key)
     numbers[order] = np.cumsum(starts) - 1
     return numbers, int(starts.sum())
+
+
+def stacked(tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
+    """One table above the next, with the first one's columns. Categories stay categories."""
+    return pd.DataFrame(
+        {
+            name: union_categoricals([table[name] for table in tables])
+            if all(table[name].dtype == "category" for table in tables)
+            else pd.concat([table[name] for table in tables], ignore_index=True)
+            for name in tables[0]
+        }
+    )

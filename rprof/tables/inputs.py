@@ -17,6 +17,11 @@ def load_inputs(
 ) -> tuple[CohortTable, ChannelVolumes]:
     layout = replace(cohort_layout(settings.characteristics), mapped=mapped or {})
     cohorts = check_cohorts(load(train_data, layout, "train_data"), settings.characteristics)
+    return cohorts, load_channel_volumes(channel_volumes, settings, mapped)
+
+
+def load_channel_volumes(
+    source: Source, settings: Settings, mapped: Mapping[str, str] | None = None
+) -> ChannelVolumes:
     layout = replace(CHANNEL_LAYOUT, mapped=mapped or {})
-    volumes = load(channel_volumes, layout, "channel_volumes")
-    return cohorts, check_channel_volumes(volumes, settings)
+    return check_channel_volumes(load(source, layout, "channel_volumes"), settings)

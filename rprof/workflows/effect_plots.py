@@ -43,7 +43,7 @@ class EffectPlots:
     def _draw(self, model: FittedModel, reading: str) -> bytes:
         from rprof.figures.random_effects import draw_random_effects
 
-        zero = "the average" if self._settings.model == "glmer" else "the first level by name"
+        zero = "the average" if self._settings.mixed else "the first level by name"
         caption = (
             f"Dots are estimates and bars are 95% intervals; 0 is {zero}. "
             f"Red is clearly above it, and blue clearly below.\n{reading}\n"

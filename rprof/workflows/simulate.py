@@ -17,6 +17,7 @@ from rprof.workflows.staging import staged
 def write_port(port: SimulatedPort, folder: Path, *, overwrite: bool) -> None:
     tables = {
         files.TRAIN_DATA: port.train_data,
+        files.TEST_DATA: port.test_data,
         files.CHANNEL_VOLUMES: port.channel_volumes,
         files.VOLUMES: port.vol_data,
         files.SCHEDULE: port.schedule,

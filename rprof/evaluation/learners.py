@@ -1,0 +1,147 @@
+"""Classifiers in scikit-learn's form, as the five models of Algorithm 1 (§4.4)."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import logit
+from sklearn.base import BaseEstimator, clone
+from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
+from sklearn.naive_bayes import CategoricalNB
+from threadpoolctl import threadpool_limits
+
+from rprof.arrays import Floats
+from rprof.models.design import Response
+from rprof.models.fit import require_both_outcomes
+from rprof.models.fitted import FitRecord, FittedModel, coefficient_table
+from rprof.models.r_calls import cannot_fit
+from rprof.settings.generate import Settings
+
+NEAREST = 1e-9  # to a rate of 0 or 1, which raking and the logit cannot take
+EVENTS_A_LEAF = 10
+DRAWS_A_TREE = 100_000
+
+
+@dataclass(frozen=True, kw_only=True)
+class LearnedModel(FittedModel):
+    rates: Callable[[pd.DataFrame], Floats]
+
+    def log_odds(self, cohorts: pd.DataFrame) -> Floats:
+        return np.asarray(logit(np.clip(self.rates(cohorts), NEAREST, 1 - NEAREST)))
+
+
+@dataclass(frozen=True)
+class LearnerFitter:
+    """The classifier sees a cohort as two rows, weighted by its successes and by its failures."""
+
+    learner: Any
+
+    def __call__(
+        self,
+        title: str,
+        cohorts: pd.DataFrame,
+        response: Response,
+        settings: Settings,
+        _: FittedModel | None = None,
+    ) -> FittedModel:
+        require_both_outcomes(title, response)
+        names = [c.name for c in settings.characteristics]
+        weights = np.r_[1 - response.rate, response.rate] * np.tile(response.weight, 2)
+        kept = np.flatnonzero(weights > 0)
+        outcome, rows = np.divmod(kept, len(cohorts))
+        learner = clone(self.learner, safe=False)
+        learner.fit(cohorts[names].iloc[rows], outcome, sample_weight=weights[kept])
+
+        def rates(table: pd.DataFrame) -> Floats:
+            predicted = np.asarray(learner.predict_proba(_recoded(table[names], cohorts)))[:, 1]
+            if not np.isfinite(predicted).all():
+                raise cannot_fit(title, "the learner predicts values that are not numbers.")
+            return np.asarray(predicted, dtype=float)
+
+        record = FitRecord(type(self.learner).__name__, int((response.weight > 0).sum()))
+        return LearnedModel(title, 0.0, record, coefficient_table([], [], []), rates=rates)
+
+
+def _recoded(table: pd.DataFrame, train: pd.DataFrame) -> pd.DataFrame:
+    """With the training data's categories. A level that is not among them becomes missing."""
+    categories = table.select_dtypes("category")
+    return table.assign(
+        **{str(x): c.cat.set_categories(train[x].cat.categories) for x, c in categories.items()}
+    )
+
+
+class BuiltIn(BaseEstimator):  # type: ignore[misc]
+    """One of the report's three learners, with the coding of levels that suits it."""
+
+    def __init__(self, name: str, seed: int) -> None:
+        self.name, self.seed = name, seed
+
+    def fit(self, table: pd.DataFrame, outcome: Any, sample_weight: Floats) -> "BuiltIn":
+        self._coders = {
+            name: self._coder(column, outcome, sample_weight) for name, column in table.items()
+        }
+        rate = np.average(outcome, weights=sample_weight)
+        self._model = self._classifier(min(rate, 1 - rate), sample_weight.sum())
+        with threadpool_limits(1, "openmp"):  # its threads spin when a core is busy
+            self._model.fit(self._coded(table), outcome, sample_weight=sample_weight)
+        return self
+
+    def predict_proba(self, table: pd.DataFrame) -> Any:
+        if self.name == "forest":  # threads would add up the trees in any order
+            self._model.set_params(n_jobs=1)
+        with threadpool_limits(1, "openmp"):
+            return self._model.predict_proba(self._coded(table))
+
+    def _classifier(self, rarer: float, trials: float) -> Any:
+        if self.name == "bayes":
+            return CategoricalNB(min_categories=[len(x.codes) for x in self._coders.values()])
+        if self.name == "gbm":
+            return HistGradientBoostingClassifier(
+                learning_rate=0.15,
+                max_iter=50,
+                max_depth=3,
+                l2_regularization=EVENTS_A_LEAF,
+                early_stopping=False,
+                random_state=self.seed,
+            )
+        draws = int(np.clip(trials, 1, DRAWS_A_TREE))
+        return RandomForestClassifier(
+            n_estimators=50,
+            max_samples=draws,
+            min_weight_fraction_leaf=min(0.25, EVENTS_A_LEAF / (rarer * draws)),
+            n_jobs=-1,
+            random_state=self.seed,
+        )
+
+    def _coder(self, column: pd.Series, outcome: Any, weights: Floats) -> "_Coder":
+        if column.dtype != "category":
+            if self.name != "bayes":
+                return _Coder(np.empty(0))
+            tenths = np.quantile(column, np.arange(1, 10) / 10)
+            return _Coder(np.arange(10), tenths)
+        codes, size = column.cat.codes.to_numpy(), len(column.cat.categories) + 1
+        if self.name == "bayes":
+            return _Coder(np.arange(size))
+        # For a tree, the best split of the levels lies along their order by rate.
+        overall = np.average(outcome, weights=weights)
+        successes, trials = (np.bincount(codes, w, size) for w in (weights * outcome, weights))
+        notional = EVENTS_A_LEAF / min(overall, 1 - overall)
+        return _Coder((successes + notional * overall) / (trials + notional))
+
+    def _coded(self, table: pd.DataFrame) -> Floats:
+        return np.column_stack([coder(table[name]) for name, coder in self._coders.items()])
+
+
+@dataclass(frozen=True)
+class _Coder:
+    """A number for each level, with the last for an unseen one, or for each band of a number."""
+
+    codes: Any
+    edges: Floats | None = None
+
+    def __call__(self, column: pd.Series) -> Any:
+        if column.dtype == "category":
+            return self.codes[column.cat.codes.to_numpy()]
+        return column.to_numpy() if self.edges is None else np.searchsorted(self.edges, column)
