@@ -24,11 +24,12 @@ dependencies:
   - numpy=2.5
   - pandas=3.0
   - polars=1.44
+  - portalocker=3.2
   - pyarrow=25.0
   - pycountry>=24
   - python-calamine=0
   - rpy2=3.6.8
-  - scikit-learn=1
+  - scikit-learn=1.9
   - scipy=1.18
   - threadpoolctl=3.7
   # Tests, checks and benchmarks

@@ -23,7 +23,7 @@ convergence <- "auto"
 
 metric <- "approach_rate" # or "hit_rate" or "ncr"
 found <- "fitted" # or "observed": which count of finds step 8 uses
-model <- "glmer" # or "glm"
+model <- "glmer" # or "glm" or "linked"
 other.channel <- "ignore" # or "screened" or "exit"
 
 fixed.terms <- c("gender", "age")
@@ -46,7 +46,7 @@ stopifnot(
   convergence == "tight" || (convergence == "stock" && legacy),
   metric %in% c("approach_rate", "hit_rate", "ncr"),
   found %in% c("fitted", "observed"),
-  model %in% c("glmer", "glm"),
+  model %in% c("glmer", "glm", "linked"),
   other.channel %in% c("ignore", "screened", "exit")
 )
 
@@ -156,11 +156,12 @@ as.contrasts <- function(groups) {
 # Fits rate ~ characteristics, prints the fit, and predicts every cohort.
 fit.rate <- function(title, cohorts, rate, weight) {
   cat("\n====", title, "====\n")
+  characteristics <- c(characteristics, intersect("ncr.effects", names(cohorts)))
   used <- weight > 0
   cohorts$rate <- ifelse(used, rate, 0)
   cohorts$weight <- weight
 
-  random <- if (model == "glmer") random.terms
+  random <- if (model != "glm") random.terms
   fixed <- setdiff(characteristics, random)
   pooling <- sapply(intersect(fixed, categories), function(name) {
     group.levels(
@@ -326,20 +327,32 @@ cohorts$exited <- pmax(cohorts$total - cohorts$screened, 0)
 
 # Step 6: non-compliance found by screening ------------------------------------
 
-cohorts$ncr <- with(
+ncr <- with(
   cohorts,
-  fit.rate("Non-compliance", cohorts, szrscrn / screened, screened)$rate
+  fit.rate("Non-compliance", cohorts, szrscrn / screened, screened)
 )
+cohorts$ncr <- ncr$rate
 
 # Step 7: non-compliance that leaks through each channel -----------------------
 
+# The linked model lets the survey borrow from step 6's random effects.
+surveyed <- cohorts
+if (model == "linked" && inherits(ncr$fit, "merMod")) {
+  modes <- ranef(ncr$fit, condVar = FALSE)
+  effects <- rowSums(vapply(names(modes), function(name) {
+    effect <- modes[[name]][match(cohorts[[name]], rownames(modes[[name]])), 1]
+    replace(effect, is.na(effect), 0)
+  }, numeric(nrow(cohorts))))
+  if (sd(effects) >= 0.01) surveyed$ncr.effects <- drop(scale(effects))
+}
+
 leak.screen <- with(
   cohorts,
-  leakage("Leakage after screening", cohorts, lkgscrn, svyscrn)
+  leakage("Leakage after screening", surveyed, lkgscrn, svyscrn)
 )
 leak.exit <- with(
   cohorts,
-  leakage("Leakage at the exit", cohorts, lkgexit, svyexit)
+  leakage("Leakage at the exit", surveyed, lkgexit, svyexit)
 )
 cohorts$leak_screen <- if (is.null(leak.screen)) leak.exit else leak.screen
 cohorts$leak_exit <- if (is.null(leak.exit)) leak.screen else leak.exit
@@ -387,7 +400,7 @@ for (folder in c("output_data", "models", "plots")) {
 
 # These describe a model made by rprof, which the files below replace.
 unlink(c(
-  "models/profile.json", "output_data/run.json",
+  "models/profile.json", "output_data/run.json", "output_data/records/generate.json",
   "output_data/fixed_effects.csv", "output_data/random_effects.csv"
 ))
 

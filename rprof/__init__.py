@@ -15,6 +15,8 @@ from typing import TYPE_CHECKING, Any
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
+    from rprof.api import audit as audit
+    from rprof.api import compare as compare
     from rprof.api import cutoff as cutoff
     from rprof.api import explain as explain
     from rprof.api import folder_parity as folder_parity
@@ -26,6 +28,7 @@ if TYPE_CHECKING:
     from rprof.api import rules as rules
     from rprof.api import save as save
     from rprof.api import score as score
+    from rprof.api import study as study
     from rprof.errors import FitError as FitError
     from rprof.errors import InputError as InputError
     from rprof.errors import OutputError as OutputError
@@ -49,6 +52,9 @@ _PUBLIC = {
         "rule_changes",
         "rules",
         "score",
+        "compare",
+        "study",
+        "audit",
     ),
     "rprof.errors": (
         "FitError",

@@ -2,13 +2,18 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import pandas as pd
 
+from rprof.evaluation.audit import Audit, audit_sources
+from rprof.evaluation.comparison import Comparison, compare_sources
+from rprof.evaluation.experiments import run_experiment
 from rprof.evaluation.load_parity import LoadParity
 from rprof.evaluation.parity import Parity, Tolerance, check_parity
+from rprof.evaluation.study import Study
 from rprof.extracts.preparation import Preparation, prepare_extracts
 from rprof.figures.artist import load_artist
 from rprof.planning.explanation import Explanation, explain_passenger
@@ -20,6 +25,8 @@ from rprof.profiling.algorithm import run_algorithm
 from rprof.profiling.profile import Profile
 from rprof.profiling.result import Generation
 from rprof.rbridge import session
+from rprof.settings.checked import Checked, choice, refuse_unknown
+from rprof.settings.evaluation import EXPERIMENTS, CompareSettings, StudySettings
 from rprof.settings.generate import Settings
 from rprof.settings.planning import CutoffSettings, Policy
 from rprof.settings.prepare import EXTRACTS, PrepareSettings
@@ -28,11 +35,13 @@ from rprof.tables.r_outputs import align_r_outputs, r_output_layout
 from rprof.tables.reading import load
 from rprof.workflows.cutoff import write_load
 from rprof.workflows.effect_plots import EffectPlots
-from rprof.workflows.generate import write_outputs
+from rprof.workflows.generate import generate_recipe, write_outputs
 from rprof.workflows.parity import parity_of_folder
 from rprof.workflows.run_record import Stopwatch
 from rprof.workflows.saved_model import load_model
 
+A = TypeVar("A", bound=Checked)
+B = TypeVar("B", bound=Checked)
 Profiled = Profile | Generation
 Tables = pd.DataFrame | str | os.PathLike[str] | Sequence[pd.DataFrame | str | os.PathLike[str]]
 
@@ -87,7 +96,14 @@ def save(result: Generation | ScreeningLoad, folder: str | os.PathLike[str]) -> 
             write_load(result, Path(folder), artist)
         return
     with EffectPlots(result.settings) as plots:
-        write_outputs(result, plots, Path(folder), [], Stopwatch())
+        write_outputs(
+            result,
+            plots,
+            Path(folder),
+            [],
+            Stopwatch(),
+            generate_recipe(Path(folder), [], result.settings),
+        )
 
 
 def parity(
@@ -177,11 +193,69 @@ def cutoff(
     The settings are `screen_rate` (one or a list), `capacity_per_hour`, `capture`, `port`,
     `date_order` and the policy. With `train_data`, a search gives the exact rate for `generate`.
     """
-    policy = Policy.of({name: settings.pop(name, None) for name in Policy.names()})
-    chosen = CutoffSettings.of(settings)
+    policy, chosen = _divided(settings, Policy, CutoffSettings)
     return plan_from_sources(
         _profile(profile), vol_data, schedule, airports, train_data, chosen, policy
     )
+
+
+def compare(
+    train_data: pd.DataFrame,
+    channel_volumes: pd.DataFrame,
+    test_data: pd.DataFrame,
+    *,
+    other_ports: Sequence[tuple[pd.DataFrame, pd.DataFrame]] = (),
+    learners: Mapping[str, Any] | None = None,
+    **settings: Any,
+) -> Comparison:
+    """Set other models against Algorithm 1 on the test data.
+
+    The settings are `models`, `with_fixed`, `with_random`, `with_numeric`, `without`, `scores`,
+    `resamples`, `seed`, and those of `generate`. Each of `other_ports` is a train_data and its
+    channel volumes. `learners` names classifiers with scikit-learn's `fit(X, y, sample_weight)`
+    and `predict_proba(X)`, where X is a DataFrame of the characteristics.
+    """
+    if "model" in settings:  # as on the command line
+        settings["models"] = settings.pop("model")
+    chosen, rest = _divided(settings, CompareSettings, Settings)
+    tables = train_data, channel_volumes, test_data
+    return compare_sources(*tables, rest, chosen, other_ports, learners)
+
+
+def study(
+    experiment: str,
+    cohorts: pd.DataFrame,
+    channel_volumes: pd.DataFrame,
+    test_data: pd.DataFrame | None = None,
+    **settings: Any,
+) -> Study:
+    """Run "survey-size" or "uncertainty" on training data, or "ageing" on the monthly tables.
+
+    The settings are `replicates`, `survey_share`, `first_window`, `seed`, `cores`, and those of
+    `generate`. The survey size needs `test_data`, and the uncertainty a capacity.
+    """
+    chosen, rest = _divided(settings, StudySettings, Settings)
+    tables: list[Any] = [cohorts, channel_volumes, test_data]
+    return run_experiment(choice("experiment", experiment, EXPERIMENTS), tables, rest, chosen)
+
+
+def audit(
+    profile: Profiled,
+    train_data: pd.DataFrame,
+    channel_volumes: pd.DataFrame,
+    test_data: pd.DataFrame | None = None,
+    **settings: Any,
+) -> Audit:
+    """Hold a profile against the finds and surveys, group by group."""
+    used = asdict(profile.settings) if isinstance(profile, Generation) else {}
+    policy, rest = _divided(used | settings, Policy, Settings)
+    return audit_sources(_profile(profile), train_data, channel_volumes, test_data, rest, policy)
+
+
+def _divided(settings: Mapping[str, Any], first: type[A], second: type[B]) -> tuple[A, B]:
+    refuse_unknown(settings, first.names() + second.names())
+    own = {name: value for name, value in settings.items() if name in first.names()}
+    return first.of(own), second.of({x: value for x, value in settings.items() if x not in own})
 
 
 def _profile(given: Profiled) -> Profile:

@@ -31,4 +31,4 @@ def table_lines(table: pd.DataFrame) -> list[str]:
         figures = all(cell[:1] in "0123456789+-−<×" for cell in cells[1:])
         width = max(map(len, cells))
         columns.append([cell.rjust(width) if figures else cell.ljust(width) for cell in cells])
-    return [f"  {'  '.join(row)}".rstrip() for row in zip(*columns, strict=True)]
+    return [f"  {'  '.join(row)}".rstrip().replace(GLUE, " ") for row in zip(*columns, strict=True)]

@@ -11,6 +11,7 @@ from rprof import __version__
 from rprof.cli.apply import explain, rules, score
 from rprof.cli.cutoff import cutoff
 from rprof.cli.doctor import doctor
+from rprof.cli.evaluate import audit, compare, study
 from rprof.cli.generate import generate
 from rprof.cli.parity import parity
 from rprof.cli.prepare import prepare
@@ -45,6 +46,8 @@ def cli(ctx: click.Context, folder: str | None) -> None:
 
 
 for command in (prepare, generate, cutoff, score, explain, rules, parity, simulate, demo, doctor):
+    cli.add_command(command)
+for command in (compare, study, audit):
     cli.add_command(command)
 
 

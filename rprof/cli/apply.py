@@ -12,17 +12,16 @@ from rprof.cli.options import (
     folder_option,
     model_option,
     pairs,
-    read_policy,
     stacked,
 )
 from rprof.profiling.profile import Profile
 from rprof.settings.generate import CAPACITY, Settings
 from rprof.settings.planning import Policy
 from rprof.workflows import folder as files
-from rprof.workflows.periods import folder_settings
+from rprof.workflows.periods import folder_settings, section_settings
 from rprof.workflows.saved_model import load_model
 
-profile_options = stacked(folder_option(), model_option, *POLICY_OPTIONS, *CAPACITY_OPTIONS)
+profile_options = stacked(model_option, *POLICY_OPTIONS, *CAPACITY_OPTIONS)
 THRESHOLD_NOTE = "The capacity options are for a model made in R, which may hold no threshold."
 
 
@@ -32,8 +31,8 @@ class Loaded(NamedTuple):
     settings: Settings
 
 
-def _load(folder: Path, options: dict[str, Any]) -> Loaded:
-    policy, model = read_policy(folder, options), options.pop("profile") or folder
+def applied(folder: Path, options: dict[str, Any]) -> Loaded:
+    policy, model = section_settings(folder, Policy, options), options.pop("profile") or folder
     settings = folder_settings(folder, options)
     given = any(options[name] is not None for name in CAPACITY)
     return Loaded(load_model(model, settings, override=given), policy, settings)
@@ -44,6 +43,7 @@ def _load(folder: Path, options: dict[str, Any]) -> Loaded:
 @click.option(
     "-o", "--output", type=FILE, help="The CSV to write.  [default: output_data/scores.csv]"
 )
+@folder_option(writes=False)
 @profile_options
 def score(passengers: Path, output: Path | None, folder: Path, **options: Any) -> None:
     """Add risk, screen and unseen to a table of passengers or cohorts.
@@ -56,7 +56,7 @@ def score(passengers: Path, output: Path | None, folder: Path, **options: Any) -
         raise click.BadParameter(
             "it must be a .csv file, and not the input.", param_hint="--output"
         )
-    profile, policy, _ = _load(folder, options)
+    profile, policy, _ = applied(folder, options)
     from rprof.planning.wording import summarise_scores
     from rprof.workflows.score import score_file
 
@@ -77,6 +77,7 @@ def score(passengers: Path, output: Path | None, folder: Path, **options: Any) -
     callback=pairs,
     help="An added characteristic. Repeatable.",
 )
+@folder_option(writes=False)
 @profile_options
 def explain(folder: Path, others: dict[str, str], **options: Any) -> None:
     """Show why one passenger is or is not screened.
@@ -86,7 +87,7 @@ def explain(folder: Path, others: dict[str, str], **options: Any) -> None:
     """
     usual = {name: options.pop(name) for name in ("flt", "origin", "gender", "age")}
     passenger = {name: value for name, value in usual.items() if value is not None} | others
-    profile, policy, _ = _load(folder, options)
+    profile, policy, _ = applied(folder, options)
     from rprof.planning.explanation import explain_passenger
 
     click.echo(explain_passenger(profile, passenger, policy).summary())
@@ -98,6 +99,7 @@ def explain(folder: Path, others: dict[str, str], **options: Any) -> None:
     type=click.Path(exists=True, path_type=Path),
     help="An earlier profile: its folder, profile.json or .Rdata.",
 )
+@folder_option()
 @profile_options
 def rules(folder: Path, compare: Path | None, **options: Any) -> None:
     """Write the static list of who to screen, for an alert system.
@@ -106,7 +108,7 @@ def rules(folder: Path, compare: Path | None, **options: Any) -> None:
       rprof rules
       rprof rules --compare ../last-year
     """
-    profile, policy, settings = _load(folder, options)
+    profile, policy, settings = applied(folder, options)
     old = load_model(compare, settings) if compare else None
     from rprof.planning.wording import summarise_changes
     from rprof.workflows.rules import write_rules

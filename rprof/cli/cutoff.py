@@ -4,22 +4,20 @@ from typing import Any
 import click
 
 from rprof.cli.options import (
-    FILE,
     POLICY_OPTIONS,
     date_order_option,
     folder_option,
+    given_inputs,
+    input_options,
     model_option,
     progress_printer,
     quiet_option,
-    read_policy,
     stacked,
 )
 from rprof.figures.artist import load_artist
-from rprof.settings.file import read_settings_file
-from rprof.settings.planning import CutoffSettings
+from rprof.settings.planning import CutoffSettings, Policy
 from rprof.workflows import folder as files
-
-INPUTS = {"volumes": files.VOLUMES, "schedules": files.SCHEDULE, "airports": files.AIRPORTS}
+from rprof.workflows.periods import section_settings
 
 
 @click.command()
@@ -35,9 +33,7 @@ INPUTS = {"volumes": files.VOLUMES, "schedules": files.SCHEDULE, "airports": fil
 )
 @click.option("--capture", type=float, help="Find the rate expected to catch this share: 0.62.")
 @stacked(model_option, *POLICY_OPTIONS)
-@stacked(
-    *(click.option(f"--{x}", type=FILE, help=f"Read this, not {y}.") for x, y in INPUTS.items())
-)
+@input_options("volumes", "schedules", "airports")
 @click.option("--port", help="The airport, if the files cover several.")
 @date_order_option
 @quiet_option
@@ -48,15 +44,12 @@ def cutoff(folder: Path, profile: Path | None, quiet: bool, **options: Any) -> N
       rprof cutoff --screen-rate 0.1 --screen-rate 0.25
       rprof cutoff --capacity-per-hour 300
     """
-    given = {name: options.pop(option) for option, name in INPUTS.items()}
-    policy, progress = read_policy(folder, options), progress_printer(quiet)
-    saved = read_settings_file(folder / files.SETTINGS, CutoffSettings, "cutoff")
-    settings = CutoffSettings.of(saved, options)
+    given, policy = given_inputs(options), section_settings(folder, Policy, options)
+    settings, progress = section_settings(folder, CutoffSettings, options), progress_printer(quiet)
     with load_artist() as artist:
-        from rprof.workflows.cutoff import plan_folder, write_load
+        from rprof.workflows.cutoff import cutoff_folder
+        from rprof.workflows.saved_model import load_model
 
-        progress("Scoring the volumes")
-        load = plan_folder(folder, profile or folder, given, settings, policy)
-        progress("Drawing the heat maps")
-        write_load(load, folder, artist)
+        model = load_model(profile or folder)
+        load = cutoff_folder(folder, model, settings, policy, progress, artist, given)
     click.echo(f"\n{load.summary()}\n\nThe heat maps are in {folder / files.LOAD_PLOT}")

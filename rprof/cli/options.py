@@ -1,18 +1,27 @@
 """Options and console habits that the commands share."""
 
 from collections.abc import Callable
+from functools import wraps
 from pathlib import Path
 from typing import Any
 
 import click
 
 from rprof.settings.checked import CHOICES
-from rprof.settings.file import read_settings_file
-from rprof.settings.planning import Policy
 from rprof.workflows import folder as files
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 FILE = click.Path(path_type=Path)
+INPUTS = {
+    "train-data": files.TRAIN_DATA,
+    "channel-volumes": files.CHANNEL_VOLUMES,
+    "test-data": files.TEST_DATA,
+    "monthly-data": files.MONTHLY_DATA,
+    "monthly-channels": files.MONTHLY_CHANNELS,
+    "volumes": files.VOLUMES,
+    "schedules": files.SCHEDULE,
+    "airports": files.AIRPORTS,
+}
 
 
 class Spelled(click.Choice[str]):
@@ -22,8 +31,9 @@ class Spelled(click.Choice[str]):
         return str(choice).lower().replace("_", "-")
 
 
-def folder_option(*, must_exist: bool = True, default: str = ".") -> Decorator:
-    return click.option(
+def folder_option(*, must_exist: bool = True, default: str = ".", writes: bool = True) -> Decorator:
+    """A command that `writes` has the folder to itself, from its first read to its last write."""
+    option = click.option(
         "-C",
         "folder",
         metavar="DIR",
@@ -32,6 +42,19 @@ def folder_option(*, must_exist: bool = True, default: str = ".") -> Decorator:
         help=f"The port's folder.  [default: {default}]",
     )
 
+    def decorate(command: Callable[..., Any]) -> Callable[..., Any]:
+        @wraps(command)
+        def holding_the_folder(**options: Any) -> Any:
+            from rprof.workflows.lock import locked
+
+            notice = f"Waiting for another rprof command to finish in {options['folder']}..."
+            with locked(options["folder"], lambda: click.echo(notice, err=True)):
+                return command(**options)
+
+        return option(holding_the_folder if writes else command)
+
+    return decorate
+
 
 def choice_option(name: str, text: str) -> Decorator:
     choices = CHOICES[name]
@@ -39,8 +62,8 @@ def choice_option(name: str, text: str) -> Decorator:
     return click.option(f"--{flag}", type=Spelled(choices), help=f"{text}  [default: {default}]")
 
 
-def _columns(flag: str, text: str) -> Decorator:
-    return click.option(flag, metavar="COLUMN", multiple=True, help=f"{text} Repeatable.")
+def columns_option(text: str, *flags: str) -> Decorator:
+    return click.option(*flags, metavar="COLUMN", multiple=True, help=f"{text} Repeatable.")
 
 
 # No option has a default here, so that one left out does not override rprof.toml.
@@ -49,18 +72,20 @@ CAPACITY_OPTIONS: tuple[Decorator, ...] = (
     click.option("--screen-rate", type=float, help="Capacity, as a share of passengers: 0.1."),
     click.option("--years", type=float, help="The years that the training data covers."),
 )
-SETTINGS: tuple[Decorator, ...] = (
+MODEL_OPTIONS: tuple[Decorator, ...] = (
+    choice_option("metric", "What to rank cohorts by."),
+    choice_option("model", "glm has fixed effects only. linked lets the survey borrow from finds."),
+)
+FIT_OPTIONS: tuple[Decorator, ...] = (
     click.option(
         "--legacy/--no-legacy",
         default=None,
         help="Round counts and rake as the stock R script does.",
     ),
-    choice_option("metric", "What to rank cohorts by."),
-    choice_option("model", "glm has fixed effects only. linked lets the survey borrow from finds."),
-    _columns("--add-fixed", "Add a characteristic with a few levels, such as visa class."),
-    _columns("--add-random", "Add a characteristic with many levels, as a random effect."),
-    _columns("--add-numeric", "Add a characteristic that is a number, with one slope."),
-    _columns("--drop", "Leave out flt, origin, gender or age."),
+    columns_option("Add a characteristic with a few levels, such as visa class.", "--add-fixed"),
+    columns_option("Add a characteristic with many levels, as a random effect.", "--add-random"),
+    columns_option("Add a characteristic that is a number, with one slope.", "--add-numeric"),
+    columns_option("Leave out flt, origin, gender or age.", "--drop"),
     choice_option("found", "Which count of finds the metrics use."),
     choice_option("other_channel", "How to count the channel named Other."),
     click.option("--port", help="The airport, if the channel volumes cover several."),
@@ -96,13 +121,26 @@ def stacked(*options: Decorator) -> Decorator:
     return decorate
 
 
-settings_options = stacked(*CAPACITY_OPTIONS, *SETTINGS)
+settings_options = stacked(*CAPACITY_OPTIONS, *MODEL_OPTIONS, *FIT_OPTIONS)
 
 
-def read_policy(folder: Path, options: dict[str, Any]) -> Policy:
-    """Takes the policy's options out of `options`."""
-    saved = read_settings_file(folder / files.SETTINGS, Policy, "score")
-    return Policy.of(saved, {name: options.pop(name) for name in Policy.names()})
+def input_options(*names: str) -> Decorator:
+    return stacked(
+        *(click.option(f"--{x}", type=FILE, help=f"Read this, not {INPUTS[x]}.") for x in names)
+    )
+
+
+def given_inputs(options: dict[str, Any]) -> dict[Path, Path | None]:
+    """Takes the `input_options` out of `options`: for each usual file, any named in its place."""
+    keys = {name.replace("-", "_"): usual for name, usual in INPUTS.items()}
+    return {usual: options.pop(key) for key, usual in keys.items() if key in options}
+
+
+def start_r() -> None:
+    """R starts while Python imports and reads."""
+    from rprof.rbridge import session
+
+    session.current()
 
 
 def pairs(_: click.Context, option: click.Parameter, values: tuple[str, ...]) -> dict[str, str]:

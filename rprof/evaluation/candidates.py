@@ -1,6 +1,6 @@
 """Training each candidate, and ranking the test data with it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -109,6 +109,11 @@ class Trainer:
 
     def algorithm(self, settings: Settings) -> Trained:
         return self._run(Port(self._cohorts(settings), self.port.volumes), self.test, settings)
+
+    def ranker(self, settings: Settings) -> Callable[[pd.DataFrame], Ranks]:
+        """Algorithm 1, trained once for several test tables."""
+        final, train = self.algorithm(settings).models[-1], self._cohorts(settings)
+        return lambda test: Ranks(log_odds_on(test, final, train, settings))
 
     def learner(self, learner: Any) -> Trained:
         from rprof.evaluation.learners import LearnerFitter

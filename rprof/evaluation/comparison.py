@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_limits
 from rprof.errors import FitError, InputError, SettingsError
 from rprof.evaluation.bootstrap import gain_table
 from rprof.evaluation.candidates import Port, SharedFits, Trained, Trainer
-from rprof.evaluation.gain import PROXIES, Gain, Ranks, curve_table
+from rprof.evaluation.gain import Gain, Ranks, curve_table
 from rprof.evaluation.inputs import Split, load_other_port, load_split
 from rprof.names import COUNTS, SUMS
 from rprof.profiling.algorithm import Progress
@@ -147,7 +147,7 @@ def run_plan(
 
 
 def require_finds(split: Split) -> None:
-    if not any(split.test[finds].any() for finds, _ in PROXIES.values()):
+    if not Gain.proxies_in(split.test):
         raise InputError(f"{split.test_source} has no finds, at screening or in the survey.")
 
 

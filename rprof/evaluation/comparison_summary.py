@@ -49,8 +49,8 @@ def findings(table: pd.DataFrame) -> dict[str, str]:
 
 def change(row: Any) -> str:
     """A difference in capture with its interval, in percentage points."""
-    low, high = (f"{100 * x:+.1f}" for x in (row.difference_lower, row.difference_upper))
-    return GLUE.join([f"{100 * row.difference:+.1f}", f"({low}", "to", f"{high})"])
+    low, high = (f"{100 * x:+z.1f}" for x in (row.difference_lower, row.difference_upper))
+    return GLUE.join([f"{100 * row.difference:+z.1f}", f"({low}", "to", f"{high})"])
 
 
 def _block(proxy: str, rows: pd.DataFrame) -> str:
@@ -58,7 +58,7 @@ def _block(proxy: str, rows: pd.DataFrame) -> str:
     shown.columns = pd.Index([f"{rate:.0%}" for rate in shown.columns])
     headline = rows[rows["screen_rate"] == HEADLINE_RATE].set_index("model")
     shown = shown.reindex(headline.index).assign(area=headline["auc"])
-    changes = [change(row).replace(GLUE, " ") for row in headline.itertuples()]
+    changes = [change(row) for row in headline.itertuples()]
     shown[f"points at {HEADLINE_RATE:.0%} (95% interval)"] = ["", *changes[1:]]
     title = f"Capture by {proxy}, of {rows['finds'].iloc[0]:,} finds. {CAVEATS[proxy]}"
     return "\n".join([wrapped(title), *table_lines(shown.reset_index())])

@@ -55,12 +55,15 @@ class Gain:
 
     @classmethod
     def by_proxy(cls, ranks: Ranks, cohorts: pd.DataFrame) -> dict[str, "Gain"]:
-        """Leaves out a proxy that has no finds."""
         return {
-            proxy: cls.of(ranks, cohorts[finds].to_numpy(float), cohorts[among].to_numpy(float))
-            for proxy, (finds, among) in PROXIES.items()
-            if cohorts[finds].any()
+            proxy: cls.of(ranks, *(cohorts[name].to_numpy(float) for name in PROXIES[proxy]))
+            for proxy in cls.proxies_in(cohorts)
         }
+
+    @staticmethod
+    def proxies_in(cohorts: pd.DataFrame) -> list[str]:
+        """The proxies that have any finds."""
+        return [proxy for proxy, (finds, _) in PROXIES.items() if cohorts[finds].any()]
 
     def credit(self, rates: Sequence[float]) -> Floats:
         """For each cohort, the share of it that is screened at each rate, and then its area."""

@@ -1,7 +1,6 @@
 """The training and test data that a comparison, a study or an audit reads."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -13,8 +12,9 @@ from rprof.settings.generate import Settings
 from rprof.settings.terms import Characteristic
 from rprof.tables.checks import Checker
 from rprof.tables.cohorts import check_cohorts, cohort_layout
-from rprof.tables.dates import DATE_COLUMNS, read_dates
+from rprof.tables.dates import read_dates
 from rprof.tables.inputs import load_channel_volumes
+from rprof.tables.monthly import dated
 from rprof.tables.reading import Source, load
 
 
@@ -31,11 +31,9 @@ class Split(NamedTuple):
 
 
 def load_period(source: Source, characteristics: Sequence[Characteristic], name: str) -> Period:
-    layout = cohort_layout(characteristics)
-    dates = [column for column in DATE_COLUMNS if column not in layout.required]
-    table = load(source, replace(layout, optional=[*layout.optional, *dates]), name)
+    table = load(source, dated(cohort_layout(characteristics)), name)
     cohorts, months = check_cohorts(table, characteristics).frame, []
-    if table.cells.keys() & {"date", "month"} & set(dates):
+    if "date" in table.cells or {"year", "month"} <= table.cells.keys():
         # The dates serve only to spot an overlap, so ones that cannot be read do no harm.
         numbers = read_dates(checker := Checker(table), None).month
         doubtful = any(problem.ambiguous for problem in checker.problems)

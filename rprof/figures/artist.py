@@ -56,6 +56,18 @@ def survey_bias_artist() -> Artist:
     return Artist("survey_bias", "draw_survey_bias")
 
 
+def comparison_artist() -> Artist:
+    return Artist("gain", "draw_comparison")
+
+
+def study_artist() -> Artist:
+    return Artist("gain", "draw_study")
+
+
+def audit_artist() -> Artist:
+    return Artist("audit", "draw_audit")
+
+
 if __name__ == "__main__":
     gc.disable()
     draw = getattr(import_module(sys.argv[1]), sys.argv[2])

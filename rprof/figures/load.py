@@ -6,11 +6,19 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
 from numpy.typing import ArrayLike
 
 from rprof.figures.labels import Labels
-from rprof.figures.style import FAINT, HIGHER, INK, LOWER, RULE, as_pdf, house_style, titled_figure
+from rprof.figures.style import (
+    FAINT,
+    HIGHER,
+    INK,
+    LOWER,
+    as_pdf,
+    house_style,
+    percent_axes,
+    titled_figure,
+)
 
 ROW_HEIGHT, PANEL_WIDTH, PANELS_A_ROW = 0.24, 3.5, 3
 
@@ -128,9 +136,6 @@ def draw_capture_curve(curve: pd.DataFrame, cutoffs: pd.DataFrame) -> bytes:
                 bbox={"facecolor": "white", "linewidth": 0, "pad": 1},
             )
         axes.set(xlabel="Passengers screened", ylabel="Non-compliance captured")
-        for axis in (axes.xaxis, axes.yaxis):
-            axis.set_major_formatter(PercentFormatter(1))
-        axes.grid(color=RULE, linewidth=0.6)
-        axes.spines[["right", "top"]].set_visible(False)
+        percent_axes(axes)
         axes.legend(loc="lower right", frameon=False, reverse=True)
         return as_pdf(figure)

@@ -18,16 +18,17 @@ from rprof.figures.style import (
     FAINT,
     HIGHER,
     INK,
+    LONGEST_LABEL,
     LOWER,
     MUTED,
     RULE,
     house_style,
+    shortened,
     titled_figure,
 )
 from rprof.names import label
 
 ROWS_PER_COLUMN = 70
-LONGEST_LABEL = 22
 
 
 def draw_random_effects(effects: pd.DataFrame, title: str, caption: str) -> bytes:
@@ -82,7 +83,7 @@ def _draw_column(axes: Axes, part: pd.DataFrame, rows: int, limits: tuple[float,
     for colour, shown in ((HIGHER, lower > 0), (LOWER, upper < 0), (FAINT, unclear)):
         axes.plot(*_bars(y[shown], lower[shown], upper[shown]), color=colour, linewidth=1.1)
         axes.plot(estimate[shown], y[shown], "o", color=colour, markersize=3.4, markeredgewidth=0)
-    labels = [x if len(x) <= LONGEST_LABEL else f"{x[: LONGEST_LABEL - 1]}…" for x in part["level"]]
+    labels = [shortened(level) for level in part["level"]]
     places = np.column_stack([np.full(len(y), -0.015), y])
     axes.add_artist(Labels(labels, places, axes.get_yaxis_transform(), size=7.5, align="right"))
 

@@ -7,6 +7,7 @@ from io import BytesIO
 from typing import Any
 
 import matplotlib
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 INK = "#1f2933"
@@ -16,6 +17,7 @@ RULE = "#e4e7eb"
 HIGHER = "#b3401d"
 LOWER = "#1f6092"
 A4 = (8.27, 11.69)
+LONGEST_LABEL = 22
 
 _STYLE: dict[Any, Any] = {
     "font.size": 9,
@@ -48,6 +50,19 @@ def titled_figure(width: float, height: float, title: str, caption: str) -> Figu
     figure.text(0.35 / width, 1 - 0.42 / height, title, size=13, weight="bold")
     figure.text(0.35 / width, 0.2 / height, caption, size=7.5, color=MUTED, linespacing=1.4)
     return figure
+
+
+def percent_axes(axes: Axes, heading: str = "") -> None:
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_major_formatter(lambda share, _: f"{100 * share:.3g}%")
+    axes.grid(color=RULE, linewidth=0.6)
+    axes.set_axisbelow(True)
+    axes.spines[["right", "top"]].set_visible(False)
+    axes.set_title(heading, loc="left", size=10, y=1)
+
+
+def shortened(text: str) -> str:
+    return text if len(text) <= LONGEST_LABEL else f"{text[: LONGEST_LABEL - 1]}…"
 
 
 def as_pdf(figure: Figure) -> bytes:

@@ -55,6 +55,11 @@ class FittedModel:
         fixed = {name: term for name, term in self.levels.items() if term.sd is None}
         return replace(self, levels=fixed)
 
+    def random_effects_on(self, cohorts: pd.DataFrame) -> Floats:
+        """Each cohort's summed random effects."""
+        random = {name: term for name, term in self.levels.items() if term.sd is not None}
+        return replace(self, intercept=0.0, slopes={}, levels=random).log_odds(cohorts)
+
     def level_table(self, characteristics: list[str]) -> pd.DataFrame:
         """Each level's effect with its 95% interval: the numbers in Figure 8.1."""
         rows = [

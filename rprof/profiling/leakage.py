@@ -28,11 +28,10 @@ def with_link(
 
     Where those hardly vary it is a constant, so the fit leaves it out and says so.
     """
-    effects = ncr.log_odds(cohorts) - ncr.without_random_effects().log_odds(cohorts)
+    effects = ncr.random_effects_on(cohorts)
     sd = effects.std()
     link = (effects - effects.mean()) / sd if sd >= LEAST_LINK_SD else np.zeros_like(effects)
-    # Rounding makes cohorts with the same effects one pattern, whatever the order of the sums.
-    linked = cohorts.assign(**{LINK: link.round(12)})
+    linked = cohorts.assign(**{LINK: link})
     return linked, replace(settings, add_numeric=(*settings.add_numeric, LINK))
 
 

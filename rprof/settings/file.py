@@ -6,9 +6,19 @@ from typing import Any
 
 from rprof.errors import SettingsError
 from rprof.settings.checked import Checked, refuse_unknown
+from rprof.settings.evaluation import CompareSettings, StudySettings
 from rprof.settings.generate import Settings
+from rprof.settings.planning import CutoffSettings, Policy
+from rprof.settings.prepare import PrepareSettings
 
 FORMAT_VERSION = 1
+SECTION_OF: dict[type[Checked], str] = {
+    PrepareSettings: "prepare",
+    CutoffSettings: "cutoff",
+    Policy: "score",
+    CompareSettings: "compare",
+    StudySettings: "study",
+}
 SECTIONS = ("prepare", "cutoff", "score", "compare", "study", "alerts", "infestation")
 
 

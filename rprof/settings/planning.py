@@ -40,5 +40,8 @@ class CutoffSettings(Checked):
         self._set("capacity_per_hour", positive("capacity_per_hour", self.capacity_per_hour))
         if self.capture is not None:
             self._set("capture", fraction("capture", self.capture))
-        searching = self.capacity_per_hour or self.capture
-        self._set("screen_rate", rates if rates or searching else REPORT_RATES)
+        self._set("screen_rate", rates if rates or self.searching else REPORT_RATES)
+
+    @property
+    def searching(self) -> bool:
+        return bool(self.capacity_per_hour or self.capture)

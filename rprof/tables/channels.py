@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rprof.arrays import Mask, Smalls
+from rprof.arrays import Floats, Mask, Smalls
 from rprof.errors import InputError, listed
 from rprof.names import ALIASES, header_key
 from rprof.settings.generate import Settings
@@ -43,12 +43,21 @@ def read_channels(checker: Checker) -> tuple[Smalls, Mask]:
 
 
 def check_channel_volumes(table: RawTable, settings: Settings) -> ChannelVolumes:
-    checker = Checker(table)
+    channels, volume, _ = read_channel_rows(Checker(table), settings)
+    return sum_channels(channels, volume, settings, table.source)
+
+
+def read_channel_rows(checker: Checker, settings: Settings) -> tuple[Smalls, Floats, Mask | slice]:
+    """The channel and volume of the port's rows, and which rows those are."""
     channels, volume = read_channels(checker)[0], checker.counts("Volume")
     rows, _ = rows_of_port(checker, settings.port)
     checker.raise_problems()
-    channels, volume = channels[rows], volume[rows]
+    return channels[rows], volume[rows], rows
 
+
+def sum_channels(
+    channels: Smalls, volume: Floats, settings: Settings, source: str
+) -> ChannelVolumes:
     *screening, exited, other = np.bincount(channels, volume, len(CHANNELS)).tolist()
     screened = sum(screening)
     treatment = {"ignore": "left out of the ratio", "screened": "screened", "exit": "unscreened"}
@@ -56,8 +65,8 @@ def check_channel_volumes(table: RawTable, settings: Settings) -> ChannelVolumes
     screened += other * (settings.other_channel == "screened")
     exited += other * (settings.other_channel == "exit")
     if not screened + exited:
-        raise InputError(f"{table.source}: Volume is 0 for the screening and exit channels alike.")
-    return ChannelVolumes(screened, exited, table.source, (note,) if other else ())
+        raise InputError(f"{source}: Volume is 0 for the screening and exit channels alike.")
+    return ChannelVolumes(screened, exited, source, (note,) if other else ())
 
 
 def rows_of_port(checker: Checker, chosen: str | None) -> tuple[Mask | slice, str | None]:

@@ -38,30 +38,50 @@ def cohort_layout(characteristics: Sequence[Characteristic]) -> Layout:
     return Layout([*(c.name for c in characteristics), *COUNTS], list(SUMS), ALIASES)
 
 
+@dataclass(frozen=True)
+class CohortRows:
+    """A table's checked rows, and the cohort that each belongs to."""
+
+    keys: dict[str, Any]  # one for each cohort
+    cohort: Ints
+    counts: dict[str, Floats]
+
+    @classmethod
+    def read(cls, checker: Checker, characteristics: Sequence[Characteristic]) -> "CohortRows":
+        table = checker.table
+        keys = read_characteristics(checker, characteristics)
+        counts = {name: checker.counts(name) for name in (*COUNTS, *SUMS) if name in table.cells}
+        for name, (first, second) in SUMS.items():
+            if name in counts:
+                wrong = np.abs(counts[name] - counts[first] - counts[second]) > 0
+                checker.flag(wrong, f"{name} is not {first} + {second}", name, first, second)
+
+        cohort, examples = cohort_numbers(keys, len(table))
+        # A cohort may be split over rows, with its finds on one and its passengers on another.
+        for finds, among, noun in FOUND_AMONG:
+            if (excess := counts[finds] > counts[among]).any():
+                impossible = np.bincount(cohort, counts[finds] - counts[among]) > 0
+                cause = f"there are more finds than {noun}"
+                checker.flag(impossible[cohort] & excess, cause, finds, among)
+        checker.raise_problems()
+        if not counts["total"].any():
+            raise InputError(f"{table.source}: there are no passengers: total is 0 in every row.")
+        keys = {name: _whole_if_possible(key[examples]) for name, key in keys.items()}
+        return cls(keys, cohort, {name: counts[name] for name in COUNTS})
+
+    def summed(self, rows: Ints | slice = slice(None)) -> pd.DataFrame:
+        """Step 1, on some of the rows or all."""
+        cohort, size = self.cohort[rows], len(next(iter(self.keys.values())))
+        sums = {
+            x: np.bincount(cohort, n[rows], size).astype(np.int64) for x, n in self.counts.items()
+        }
+        return pd.DataFrame(self.keys | with_sums(sums), copy=False)
+
+
 def check_cohorts(table: RawTable, characteristics: Sequence[Characteristic]) -> CohortTable:
-    checker = Checker(table)
-    keys = read_characteristics(checker, characteristics)
-    counts = {name: checker.counts(name) for name in (*COUNTS, *SUMS) if name in table.cells}
-    for name, (first, second) in SUMS.items():
-        if name in counts:
-            wrong = np.abs(counts[name] - counts[first] - counts[second]) > 0
-            checker.flag(wrong, f"{name} is not {first} + {second}", name, first, second)
-
-    cohort_of_row, examples = cohort_numbers(keys, len(table))
-    sums = {name: np.bincount(cohort_of_row, counts[name]) for name in COUNTS}
-    # A cohort may be split over rows, with its finds on one and its passengers on another.
-    for finds, among, noun in FOUND_AMONG:
-        if (impossible := sums[finds] > sums[among]).any():
-            rows = impossible[cohort_of_row] & (counts[finds] > counts[among])
-            checker.flag(rows, f"there are more finds than {noun}", finds, among)
-    checker.raise_problems()
-    if not sums["total"].any():
-        raise InputError(f"{table.source}: there are no passengers: total is 0 in every row.")
-
-    columns = {name: _whole_if_possible(key[examples]) for name, key in keys.items()}
-    columns |= with_sums({name: values.astype(np.int64) for name, values in sums.items()})
     unused = f"Not used as characteristics, so summed over: {listed(table.unused)}."
-    return CohortTable(pd.DataFrame(columns, copy=False), (unused,) if table.unused else ())
+    cohorts = CohortRows.read(Checker(table), characteristics).summed()
+    return CohortTable(cohorts, (unused,) if table.unused else ())
 
 
 def with_sums(counts: dict[str, Any]) -> dict[str, Any]:
@@ -79,8 +99,7 @@ def summed_by(rows: pd.DataFrame, characteristics: Sequence[Characteristic]) -> 
     names = [c.name for c in characteristics]
     numbers, examples = cohort_numbers(columns_of(rows, names), len(rows))
     keys = {name: rows[name].array[examples] for name in names}
-    sums = {name: np.bincount(numbers, rows[name]).astype(np.int64) for name in COUNTS}
-    return pd.DataFrame(keys | with_sums(sums), copy=False)
+    return CohortRows(keys, numbers, {name: rows[name].to_numpy() for name in COUNTS}).summed()
 
 
 def read_characteristics(

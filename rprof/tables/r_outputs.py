@@ -58,15 +58,8 @@ def align_r_outputs(
         values = {name: _read_column(checker, name) for name in wanted if name not in columns}
         checker.raise_problems()
 
-        both = {name: _stacked(cohorts[name], key) for name, key in keys.items()}
-        numbers, examples = cohort_numbers(both, len(cohorts) + len(table))
-        ours, theirs = np.split(numbers, [len(cohorts)])
-        ours_count, theirs_count = (np.bincount(n, minlength=len(examples)) for n in (ours, theirs))
-        unmatched = max(unmatched, int((ours_count != theirs_count).sum()))
-        for name, column in values.items():
-            by_cohort = np.full(len(examples), np.nan)
-            by_cohort[theirs] = column
-            columns[name] = by_cohort[ours]
+        aligned, strays = in_order_of(cohorts, keys, values)
+        columns, unmatched = columns | aligned, max(unmatched, strays)
 
     unused = tuple(dict.fromkeys(name for table in tables for name in table.unused))
     absent = [f"{mapped[n]!r} (for {n})" for n in STEP_OF if mapped.get(n) and n not in columns]
@@ -77,6 +70,22 @@ def align_r_outputs(
             "Say which is which, for example --map risk=prediction."
         )
     return ROutputs(columns, unmatched, unused)
+
+
+def in_order_of(
+    cohorts: pd.DataFrame, keys: Mapping[str, Any], values: Mapping[str, Floats]
+) -> tuple[dict[str, Floats], int]:
+    """R's columns in the order of our cohorts, and how many cohorts do not pair off."""
+    both = {name: _stacked(cohorts[name], key) for name, key in keys.items()}
+    numbers, examples = cohort_numbers(both, len(next(iter(both.values()))))
+    ours, theirs = np.split(numbers, [len(cohorts)])
+    ours_count, theirs_count = (np.bincount(n, minlength=len(examples)) for n in (ours, theirs))
+    columns = {}
+    for name, column in values.items():
+        by_cohort = np.full(len(examples), np.nan)
+        by_cohort[theirs] = column
+        columns[name] = by_cohort[ours]
+    return columns, int((ours_count != theirs_count).sum())
 
 
 def _read_column(checker: Checker, name: str) -> Floats:
@@ -95,7 +104,7 @@ def _stacked(ours: pd.Series, theirs: Any) -> Any:
 
 
 def read_r_settings(table: RawTable) -> tuple[dict[str, Any], bool]:
-    """The settings that profile_generation.R recorded, and whether it converged tightly."""
+    """The settings that an R script recorded, and whether it converged tightly."""
     names, values = table.cells["setting"].texts(), table.cells["value"].texts()
     recorded = dict(zip(names, values, strict=True))
     try:
@@ -103,18 +112,21 @@ def read_r_settings(table: RawTable) -> tuple[dict[str, Any], bool]:
             [name for name in recorded[f"{kind}.terms"].split(",") if name]
             for kind in ("fixed", "random", "numeric")
         )
-        by_rate = recorded["screen.rate"] != "NA"
-        capacity = "screen.rate" if by_rate else "n.pax.toscreen"
-        settings = {
-            "screen_rate" if by_rate else "pax_per_day": float(recorded[capacity]),
-            "years": float(recorded["n.years.in.training.data"]),
+        settings: dict[str, Any] = {
             "legacy": recorded["legacy"] == "TRUE",
+            "found": recorded["found"],
             "other_channel": recorded["other.channel"],
             "add_random": random,
             "add_fixed": [name for name in fixed if name not in numeric],
             "add_numeric": [name for name in fixed if name in numeric],
             "drop": [name for name in STANDARD if name not in (*fixed, *random)],
-        } | {name: recorded[name] for name in ("metric", "found", "model")}
+        }
+        if "models" not in recorded:  # compare_models.R has no capacity, metric or single model
+            by_rate = recorded["screen.rate"] != "NA"
+            capacity = recorded["screen.rate" if by_rate else "n.pax.toscreen"]
+            settings["screen_rate" if by_rate else "pax_per_day"] = float(capacity)
+            settings["years"] = float(recorded["n.years.in.training.data"])
+            settings |= {name: recorded[name] for name in ("metric", "model")}
         return settings, recorded["convergence"] == "tight"
     except (KeyError, ValueError) as error:
         raise InputError(

@@ -1,45 +1,74 @@
 """`rprof cutoff`: the screening load at each rate, as tables and heat maps."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from rprof.figures.artist import Artist
 from rprof.planning.inputs import plan_from_sources
 from rprof.planning.load import ScreeningLoad
+from rprof.profiling.profile import Profile
 from rprof.settings.planning import CutoffSettings, Policy
-from rprof.tables.reading import find_input
 from rprof.workflows import folder as files
-from rprof.workflows.saved_model import load_model
+from rprof.workflows.inputs import input_paths
+from rprof.workflows.records import Recipe
 from rprof.workflows.staging import staged
+
+INPUTS = (files.VOLUMES, files.SCHEDULE, files.AIRPORTS, files.TRAIN_DATA)
+
+
+def cutoff_recipe(
+    folder: Path,
+    profile: Profile,
+    settings: CutoffSettings,
+    policy: Policy,
+    given: Mapping[Path, Path | None] | None = None,
+) -> Recipe:
+    paths = input_paths(folder, INPUTS if settings.searching else INPUTS[:-1], given)
+    return Recipe.of("cutoff", folder, paths, settings, policy).applying(profile)
+
+
+def cutoff_folder(
+    folder: Path,
+    profile: Profile,
+    settings: CutoffSettings,
+    policy: Policy,
+    progress: Callable[[str], None],
+    artist: Artist,
+    given: Mapping[Path, Path | None] | None = None,
+) -> ScreeningLoad:
+    progress("Scoring the volumes")
+    with ThreadPoolExecutor(1) as hashing:
+        recipe = hashing.submit(cutoff_recipe, folder, profile, settings, policy, given)
+        load = plan_folder(folder, profile, settings, policy, given)
+    progress("Drawing the heat maps")
+    write_load(load, folder, artist, recipe.result())
+    return load
 
 
 def plan_folder(
     folder: Path,
-    model: Path,
-    given: Mapping[Path, Path | None],
+    profile: Profile,
     settings: CutoffSettings,
     policy: Policy,
+    given: Mapping[Path, Path | None] | None = None,
 ) -> ScreeningLoad:
-    """`given` holds any file that the user names in place of a usual one."""
-    volumes, schedule, airports, train_data = (
-        given.get(name) or find_input(folder / name)
-        for name in (files.VOLUMES, files.SCHEDULE, files.AIRPORTS, files.TRAIN_DATA)
-    )
+    volumes, schedule, airports, train_data = input_paths(folder, INPUTS, given)
     return plan_from_sources(
-        load_model(model),
+        profile,
         volumes,
         schedule,
-        airports if given.get(files.AIRPORTS) or airports.exists() else None,
+        airports if (given or {}).get(files.AIRPORTS) or airports.exists() else None,
         train_data if train_data.exists() else None,
         settings,
         policy,
     )
 
 
-def write_load(load: ScreeningLoad, folder: Path, artist: Artist) -> None:
+def write_load(
+    load: ScreeningLoad, folder: Path, artist: Artist, recipe: Recipe | None = None
+) -> None:
     drawing = artist.draw(load.screening_load, load.capture_curve, load.cutoffs)
-    from rprof.tables.writing import write_csv  # loads while the figures are drawn
-
     tables = {
         files.CUTOFFS: load.cutoffs,
         files.SCREENING_LOAD: load.screening_load,
@@ -47,8 +76,6 @@ def write_load(load: ScreeningLoad, folder: Path, artist: Artist) -> None:
         files.OUTPUTS / "capture_curve.csv": load.capture_curve,
         files.OUTPUTS / "unscheduled_flights.csv": load.unscheduled,
     }
-    with staged(folder) as staging:
-        for name, table in tables.items():
-            write_csv(table, staging.path(name))
-        for name, pdf in drawing.result().items():
-            staging.path(files.LOAD_PLOT.with_name(name)).write_bytes(pdf)
+    with staged(folder, recipe) as staging:
+        staging.write_tables(tables)
+        staging.write_figures(files.PLOTS, drawing.result())

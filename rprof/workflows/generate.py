@@ -1,6 +1,6 @@
 """`rprof generate`: read the two inputs, run Algorithm 1, and write every output."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
@@ -10,32 +10,33 @@ from rprof.profiling.result import Generation
 from rprof.rbridge import session
 from rprof.settings.generate import Settings
 from rprof.tables.inputs import load_inputs
-from rprof.tables.reading import find_input
 from rprof.tables.writing import write_csv
 from rprof.workflows import folder as files
 from rprof.workflows.effect_plots import EffectPlots
+from rprof.workflows.inputs import TRAINING, input_paths
+from rprof.workflows.records import Recipe
 from rprof.workflows.run_record import Stopwatch, fingerprints, run_document
 from rprof.workflows.staging import staged
+
+
+def generate_recipe(folder: Path, paths: Sequence[Path], settings: Settings) -> Recipe:
+    return Recipe.of("generate", folder, paths, settings)
 
 
 def generate_folder(
     folder: Path,
     settings: Settings,
     progress: Progress,
-    train_data: Path | None = None,
-    channel_volumes: Path | None = None,
+    given: Mapping[Path, Path | None] | None = None,
 ) -> Generation:
-    paths = (
-        train_data or find_input(folder / files.TRAIN_DATA),
-        channel_volumes or find_input(folder / files.CHANNEL_VOLUMES),
-    )
+    train_data, channel_volumes = paths = input_paths(folder, TRAINING, given)
     stopwatch = Stopwatch(progress)
     stopwatch("Steps 1 and 2: reading the inputs")
-    cohorts, volumes = load_inputs(*paths, settings)
-    inputs = fingerprints(paths)
+    cohorts, volumes = load_inputs(train_data, channel_volumes, settings)
+    inputs, recipe = fingerprints(paths), generate_recipe(folder, paths, settings)
     with EffectPlots(settings) as plots:
         result = run_algorithm(cohorts, volumes, settings, stopwatch, on_fit=plots.start)
-        write_outputs(result, plots, folder, inputs, stopwatch)
+        write_outputs(result, plots, folder, inputs, stopwatch, recipe)
     return result
 
 
@@ -45,6 +46,7 @@ def write_outputs(
     folder: Path,
     inputs: Sequence[dict[str, Any]],
     stopwatch: Stopwatch,
+    recipe: Recipe,
 ) -> None:
     stopwatch("Writing the outputs")
     tables = {
@@ -56,7 +58,7 @@ def write_outputs(
     model, document = result.models["risk"].r_object, result.profile.to_document()
     assert model is not None
     # R saves the model and Arrow writes the tables while Python draws.
-    with staged(folder) as staging, ThreadPoolExecutor(2) as pool, session.interruptible():
+    with staged(folder, recipe) as staging, ThreadPoolExecutor(2) as pool, session.interruptible():
         model_path = str(staging.path(files.R_MODEL).resolve())
         saving = model.submit(
             "save_model", path=model_path, threshold=result.threshold, profile_id=document["id"]

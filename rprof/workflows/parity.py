@@ -31,6 +31,7 @@ from rprof.tables.reading import read_table
 from rprof.tables.writing import write_csv
 from rprof.workflows import folder as files
 from rprof.workflows.cutoff import plan_folder
+from rprof.workflows.saved_model import load_model
 from rprof.workflows.staging import staged
 
 
@@ -60,7 +61,7 @@ def _load_parity(folder: Path) -> LoadParity:
         for name in COMPARED
     }
     settings = CutoffSettings(screen_rate=theirs["cutoffs"]["screen_rate"].tolist())
-    return compare_load(plan_folder(folder, folder, {}, settings, Policy()), theirs)
+    return compare_load(plan_folder(folder, load_model(folder), settings, Policy()), theirs)
 
 
 def _profile_parity(

@@ -4,18 +4,24 @@ import json
 import math
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from rprof.errors import InputError, SettingsError
-from rprof.settings.file import read_settings_file
+from rprof.months import Window
+from rprof.settings.checked import Checked
+from rprof.settings.file import SECTION_OF, read_settings_file
 from rprof.settings.generate import Settings
 from rprof.workflows import folder as files
+from rprof.workflows.records import read_record
+
+Kind = TypeVar("Kind", bound=Checked)
 
 
 class Periods(NamedTuple):
     port: str
     years: float
-    has_test: bool
+    train: Window
+    test: Window | None
 
 
 def read_periods(folder: Path) -> Periods | None:
@@ -23,16 +29,37 @@ def read_periods(folder: Path) -> Periods | None:
         return None
     try:
         saved = json.loads(path.read_text(encoding="utf-8-sig"))
-        return Periods(str(saved["port"]), float(saved["train"]["years"]), bool(saved["test"]))
-    except (OSError, ValueError, KeyError, TypeError) as error:
+        train, test = _window(saved["train"]), saved["test"] and _window(saved["test"])
+        return Periods(str(saved["port"]), float(saved["train"]["years"]), train, test or None)
+    except (OSError, ValueError, KeyError, TypeError, SettingsError) as error:
         raise InputError(
             f"{path} is damaged ({error!r}). Delete it and run rprof prepare."
         ) from None
 
 
-def folder_settings(folder: Path, options: Mapping[str, Any], *, prepared: bool = True) -> Settings:
-    """The options over rprof.toml. With `prepared`, periods.json gives the years and the port."""
-    layers = read_settings_file(folder / files.SETTINGS), options
+def _window(saved: Mapping[str, Any]) -> Window:
+    return Window.parse("a window", f"{saved['first']}:{saved['last']}")
+
+
+def section_settings(folder: Path, kind: type[Kind], options: dict[str, Any]) -> Kind:
+    """The options over a command's section of rprof.toml. Takes its own out of `options`."""
+    own = {name: options.pop(name) for name in kind.names() if name in options}
+    return kind.of(read_settings_file(folder / files.SETTINGS, kind, SECTION_OF[kind]), own)
+
+
+def folder_settings(
+    folder: Path, options: Mapping[str, Any], *, prepared: bool = True, as_last_run: bool = False
+) -> Settings:
+    """The options over rprof.toml. With `prepared`, periods.json gives the years and the port.
+
+    With `as_last_run`, a setting that neither gives is the one that `generate` last used here.
+    """
+    layers = [read_settings_file(folder / files.SETTINGS), options]
+    if as_last_run and (record := read_record(folder, "generate")):
+        from_periods = ("years", "port") if (folder / files.PERIODS).exists() else ()
+        layers.insert(
+            0, {x: used for x, used in record["settings"].items() if x not in from_periods}
+        )
     if not prepared or (periods := read_periods(folder)) is None:
         return Settings.of(*layers)
     settings = Settings.of({"years": periods.years, "port": periods.port}, *layers)

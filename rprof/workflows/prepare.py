@@ -54,7 +54,7 @@ def prepare_folder(
             for attribute, name in PORT_TABLES.items():
                 table = getattr(port, attribute)
                 # An earlier run's test window may overlap this one's training window.
-                stale = attribute.startswith("test") and earlier and earlier.has_test
+                stale = attribute.startswith("test") and earlier and earlier.test
                 if table is None and not stale:
                     continue
                 if (folder / home / name).resolve() in raw:

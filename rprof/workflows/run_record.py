@@ -1,6 +1,5 @@
 """run.json: what an auditor needs to repeat a run."""
 
-import hashlib
 import platform
 import time
 from collections.abc import Callable, Iterable
@@ -12,6 +11,7 @@ from typing import Any
 
 from rprof import __version__
 from rprof.profiling.result import Generation
+from rprof.workflows.records import digest
 
 FORMAT_VERSION = 1
 
@@ -33,12 +33,7 @@ class Stopwatch:
 
 
 def fingerprints(paths: Iterable[Path]) -> list[dict[str, Any]]:
-    records = []
-    for path in paths:
-        with path.open("rb") as file:
-            digest = hashlib.file_digest(file, "sha256").hexdigest()
-        records.append({"path": path.as_posix(), "bytes": path.stat().st_size, "sha256": digest})
-    return records
+    return [{"path": x.as_posix(), "bytes": x.stat().st_size, "sha256": digest(x)} for x in paths]
 
 
 def run_document(

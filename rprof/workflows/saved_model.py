@@ -8,6 +8,7 @@ from rprof.errors import InputError, SettingsError
 from rprof.profiling.profile import FORMAT_VERSION, Profile
 from rprof.settings.generate import Settings
 from rprof.workflows import folder as files
+from rprof.workflows.lock import settled
 
 DAMAGE = (OSError, ValueError, KeyError, TypeError, AttributeError, OverflowError, RecursionError)
 
@@ -17,6 +18,7 @@ def load_model(place: Path, capacity: Settings | None = None, *, override: bool 
 
     `capacity` sets the threshold of a model that holds none, or with `override`, of any.
     """
+    settled(place)
     saved, r_model = place / files.PROFILE, place / files.R_MODEL
     if place.is_file():
         saved, r_model = (place, r_model) if place.suffix.lower() == ".json" else (saved, place)

@@ -1,15 +1,22 @@
 """A command's outputs appear together or not at all."""
 
 import json
-import secrets
+import os
 import signal
+import subprocess
+import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from rprof.errors import OutputError
+from rprof.workflows import swap
+from rprof.workflows.lock import cannot_write, locked
+from rprof.workflows.records import Recipe, record_path
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 class Staging:
@@ -17,73 +24,74 @@ class Staging:
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._token = secrets.token_hex(4)
-        self._targets: list[Path] = []
-        self._made: list[Path] = []
+        self.written: dict[Path, Path] = {}
 
     def path(self, relative: Path) -> Path:
         """Where to write the file that will become `relative`."""
         target = self._folder / relative
         if target.is_dir():
             raise IsADirectoryError(0, "a folder has that name", str(target))
-        for parent in reversed(target.parents):
-            if not parent.exists():
-                parent.mkdir()
-                self._made.append(parent)
-        if target not in self._targets:
-            self._targets.append(target)
-        return self._hidden(target, "new")
+        for parent in reversed(relative.parents):
+            if not (self._folder / parent).exists():
+                self._journal(swap.MAKE_FOLDER, parent)
+                (self._folder / parent).mkdir()
+        if relative not in self.written:
+            self._journal(swap.WRITE, relative)
+        return self.written.setdefault(relative, swap.hidden(target, "new"))
 
     def remove(self, relative: Path) -> None:
         """Drop a file that the new outputs make stale."""
         if (self._folder / relative).is_file():
-            self._targets.append(self._folder / relative)
+            self._journal(swap.REMOVE, relative)
 
     def write_json(self, relative: Path, document: Any) -> None:
         text = json.dumps(document, indent=1, ensure_ascii=False, allow_nan=False)
         self.path(relative).write_text(text + "\n", encoding="utf-8")
 
-    def commit(self) -> None:
-        # On Windows a file that is open in Excel cannot be renamed, so be ready to go back.
-        with ExitStack() as undo:
-            for target in filter(Path.exists, self._targets):
-                undo.callback(target.rename(self._hidden(target, "old")).rename, target)
-            for target in self._targets:
-                if self._hidden(target, "new").exists():
-                    undo.callback(self._hidden(target, "new").rename(target).unlink)
-            undo.pop_all()
-        for target in self._targets:
-            with suppress(OSError):
-                self._hidden(target, "old").unlink()
+    def write_tables(self, tables: Mapping[Path, "pd.DataFrame"]) -> None:
+        from rprof.tables.writing import write_csv  # loads while any figures are drawn
 
-    def discard(self) -> None:
-        for target in self._targets:
-            with suppress(OSError):
-                self._hidden(target, "new").unlink()
-        for folder in reversed(self._made):
-            with suppress(OSError):
-                folder.rmdir()
+        for name, table in tables.items():
+            write_csv(table, self.path(name))
 
-    def _hidden(self, target: Path, state: str) -> Path:
-        return target.with_name(f".{state}-{self._token}-{target.name}")
+    def write_figures(self, folder: Path, figures: Mapping[str, bytes]) -> None:
+        for name, contents in figures.items():
+            self.path(folder / name).write_bytes(contents)
+
+    def _journal(self, action: str, relative: Path) -> None:
+        with (self._folder / swap.WRITING).open("a", encoding="ascii") as journal:
+            journal.write(json.dumps([action, relative.as_posix()]) + "\n")
 
 
 @contextmanager
-def staged(folder: Path) -> Iterator[Staging]:
-    staging = Staging(folder)
-    try:
-        yield staging
-        with _signals_ignored():
-            staging.commit()
-    except OSError as error:
-        where = f" ({error.filename})" if error.filename else ""
-        raise OutputError(
-            f"Cannot write the outputs in {folder.resolve()}: {error.strerror or error}{where}. "
-            "Check the free space, and close any that are open. The previous ones are unchanged."
-        ) from None
-    finally:
-        with _signals_ignored():
-            staging.discard()
+def staged(folder: Path, recipe: Recipe | None = None) -> Iterator[Staging]:
+    """With a `recipe`, the outputs include the record of what they were made from."""
+    with locked(folder) as lock:
+        try:
+            yield (staging := Staging(folder))
+            if recipe:
+                staging.write_json(record_path(recipe.command), recipe.document(staging.written))
+            with _signals_ignored():
+                _commit(folder, lock)
+        except OSError as error:
+            raise cannot_write(folder, error) from None
+        finally:
+            with _signals_ignored(), suppress(OSError):
+                swap.settle(folder)
+
+
+def _commit(folder: Path, lock: int) -> None:
+    """The swap shares the lock, so the folder stays held until it is done."""
+    done = subprocess.run(
+        [sys.executable, "-I", "-S", swap.__file__, folder],
+        stderr=subprocess.PIPE,
+        start_new_session=True,
+        pass_fds=[] if os.name == "nt" else [lock],
+    )
+    if done.stderr.startswith(b"["):
+        raise OSError(*json.loads(done.stderr))
+    if (folder / swap.WRITING).exists():  # it was stopped before it began
+        swap.commit(folder)
 
 
 @contextmanager

@@ -1,0 +1,82 @@
+"""Compare rprof's scores and gain curves with those of compare_models.R."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+
+from rprof.arrays import Floats
+from rprof.evaluation.comparison import Comparison
+from rprof.evaluation.gain import Gain, Ranks
+from rprof.evaluation.parity import NEGLIGIBLE, NEGLIGIBLE_IN_R
+from rprof.text import table_lines, wrapped
+
+ARITHMETIC = 1e-10
+
+
+@dataclass(frozen=True)
+class ComparisonParity:
+    steps: pd.DataFrame  # model, quantity, difference, tolerance, within
+
+    @property
+    def passed(self) -> bool:
+        return bool(self.steps["within"].all())
+
+    def summary(self) -> str:
+        binding = self.steps["tolerance"].notna()
+        shown = self.steps.assign(
+            difference=self.steps["difference"].map("{:.1e}".format),
+            tolerance=self.steps["tolerance"].map("{:g}".format).where(binding, ""),
+            within=self.steps["within"].map({True: "ok", False: "DIFFERS"}).where(binding, ""),
+        )
+        title = (
+            "The model comparison. Largest differences from R: relative for risks, and absolute "
+            "for the curves. Two cohorts of nearly one risk can swap places, so the curves from "
+            "each side's own scores are only reported."
+        )
+        lines = [wrapped(title), *table_lines(shown.rename(columns={"within": ""})), ""]
+        if self.passed:
+            return "\n".join([*lines, "PASS: rprof matches compare_models.R."])
+        model, quantity = self.steps.loc[~self.steps["within"], ["model", "quantity"]].iloc[0]
+        return "\n".join([*lines, f"FAIL: the first thing that diverges is {model}: {quantity}."])
+
+
+def compare_comparisons(
+    ours: Comparison,
+    r_table: pd.DataFrame,
+    r_scores: dict[str, Floats],
+    tolerances: dict[str, float],
+) -> ComparisonParity:
+    """`r_scores` are in the order of our test data. A model that only R has is checked on them."""
+    rows = []
+    for model, theirs in r_scores.items():
+        reported = r_table[r_table["model"] == model]
+        if model in tolerances:
+            gap, far = np.inf, np.inf
+            if ranks := ours.ranks.get(model):
+                a, b = expit(ranks.score), expit(theirs)
+                compared = ~((a < NEGLIGIBLE) & (b < NEGLIGIBLE_IN_R))
+                gap = np.max(np.abs(a - b)[compared] / np.maximum(b[compared], 1e-12), initial=0)
+                far = _curve_gap(ranks, ours.test_data, reported)
+            rows.append((model, "risk", gap, tolerances[model]))
+        gap = _curve_gap(Ranks(theirs), ours.test_data, reported)
+        rows.append((model, "curves from R's scores", gap, ARITHMETIC))
+        if model in tolerances:
+            rows.append((model, "curves from our scores", far, np.nan))
+    steps = pd.DataFrame(rows, columns=["model", "quantity", "difference", "tolerance"])
+    within = (steps["difference"] <= steps["tolerance"]) | steps["tolerance"].isna()
+    return ComparisonParity(steps.assign(within=within))
+
+
+def _curve_gap(ranks: Ranks, test: pd.DataFrame, reported: pd.DataFrame) -> float:
+    gains, gaps = Gain.by_proxy(ranks, test), []
+    if set(gains) != set(reported["proxy"]):
+        return np.inf
+    for proxy, rows in reported.groupby("proxy"):
+        gain = gains[str(proxy)]
+        gaps += [
+            rows["captured"] - gain.captured(rows["screen_rate"].to_numpy()),
+            rows["auc"] - gain.area,
+        ]
+    return float(np.abs(np.concatenate(gaps)).max())

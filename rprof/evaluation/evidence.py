@@ -1,0 +1,68 @@
+"""What the finds and the survey say of any group's non-compliance, without a model.
+
+The survey comes after screening, so it sees only what was left. A group's rate on arrival is the
+share found at screening plus the surveyed rate (equation A.3).
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.special import betaincinv
+
+from rprof.arrays import Floats, Ints
+
+
+def evidence_rows(cohorts: pd.DataFrame, screened_share: float) -> pd.DataFrame:
+    """The counts to sum by group. The survey is weighted to the port's mix of channels."""
+    shares = {"scrn": screened_share, "exit": 1 - screened_share}
+    surveys = cohorts["svy"].sum()
+    weights = {x: share * surveys / max(cohorts[f"svy{x}"].sum(), 1) for x, share in shares.items()}
+
+    def weighted(count: str, power: int = 1) -> pd.Series:
+        return (
+            weights["scrn"] ** power * cohorts[f"{count}scrn"]
+            + weights["exit"] ** power * cohorts[f"{count}exit"]
+        )
+
+    return cohorts[["total", "szrscrn", "svy", "svylkg"]].assign(
+        surveyed=weighted("svy"),
+        squares=weighted("svy", 2),
+        leaked=weighted("lkg"),
+        surveyed_after_screening=weights["scrn"] * cohorts["svyscrn"],
+    )
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """`evidence_rows`, summed for each group."""
+
+    sums: pd.DataFrame
+
+    @classmethod
+    def by(cls, rows: pd.DataFrame, group: Ints, groups: int) -> "Evidence":
+        return cls(pd.DataFrame({x: np.bincount(group, rows[x], groups) for x in rows}))
+
+    def share(self, part: str, whole: str) -> Floats:
+        return (self.sums[part] / self.sums[whole].where(self.sums[whole] > 0)).to_numpy()
+
+    @property
+    def found_rate(self) -> Floats:
+        return np.nan_to_num(self.share("szrscrn", "total"))
+
+    def surveyed(self, part: str = "leaked", tail: float = 0.025) -> tuple[Floats, Floats, Floats]:
+        """A rate in the survey with its exact interval, at the size that the weights leave it."""
+        rate = self.share(part, "surveyed")
+        size = self.sums["surveyed"].to_numpy() * self.share("surveyed", "squares")
+        hits, misses = rate * size, np.maximum(1 - rate, 0) * size
+        lower = np.where(hits > 0, betaincinv(hits, misses + 1, tail), 0.0)
+        return rate, lower, np.where(misses > 0, betaincinv(hits + 1, misses, 1 - tail), 1.0)
+
+    def on_arrival(self, tail: float = 0.025) -> Sequence[Floats]:
+        """The finds are a census of these passengers, so only the survey has sampling error."""
+        return [np.minimum(self.found_rate + rate, 1) for rate in self.surveyed(tail=tail)]
+
+
+def with_interval(name: str, values: Sequence[Floats]) -> dict[str, Floats]:
+    return dict(zip((name, f"{name}_lower", f"{name}_upper"), values, strict=True))

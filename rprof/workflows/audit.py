@@ -1,0 +1,57 @@
+"""`rprof audit`: hold the folder's profile against its finds and surveys."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from rprof.evaluation.audit import Audit, audit_sources
+from rprof.figures.artist import Artist, audit_artist
+from rprof.profiling.algorithm import Progress
+from rprof.profiling.profile import Profile
+from rprof.settings.generate import Settings
+from rprof.settings.planning import Policy
+from rprof.workflows import folder as files
+from rprof.workflows.compare import INPUTS
+from rprof.workflows.inputs import input_paths
+from rprof.workflows.records import Recipe, read_record
+from rprof.workflows.staging import staged
+
+# Settings of the fit that a profile does not hold itself.
+AS_GENERATED = ("found", "other_channel", "port")
+
+
+def audit_recipe(folder: Path, paths: list[Path], profile: Profile, policy: Policy) -> Recipe:
+    return Recipe.of("audit", folder, paths, policy).applying(profile)
+
+
+def audit_folder(
+    folder: Path,
+    profile: Profile,
+    settings: Settings,
+    policy: Policy,
+    progress: Progress,
+    given: Mapping[Path, Path | None] | None = None,
+) -> Audit:
+    train, channels, test = paths = input_paths(folder, INPUTS, given)
+    tested = test.exists() or (given or {}).get(files.TEST_DATA)
+    used = (read_record(folder, "generate") or {}).get("settings", {})
+    settings = replace(settings, **{name: used[name] for name in AS_GENERATED if used.get(name)})
+    recipe = audit_recipe(folder, paths, profile, policy)
+    with audit_artist() as artist:
+        sources = train, channels, test if tested else None
+        result = audit_sources(profile, *sources, settings, policy, progress)
+        write_audit(result, folder, artist, recipe)
+    return result
+
+
+def write_audit(result: Audit, folder: Path, artist: Artist, recipe: Recipe | None = None) -> None:
+    drawing = artist.draw(result.groups, result.calibration)
+    with staged(folder, recipe) as staging:
+        staging.write_tables(
+            {
+                files.AUDIT_GROUPS: result.groups,
+                files.AUDIT_CALIBRATION: result.calibration,
+                files.AUDIT_CHARACTERISTICS: result.characteristics,
+            }
+        )
+        staging.write_figures(files.PLOTS, drawing.result())

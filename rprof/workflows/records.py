@@ -1,0 +1,101 @@
+"""What each command's outputs were made from, so that stale ones can be told from current ones."""
+
+import hashlib
+import json
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import asdict, dataclass, replace
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from rprof import __version__
+from rprof.profiling.profile import Profile
+from rprof.workflows import folder as files
+
+# A larger output is known by its size alone: hashing it would slow the command that writes it.
+LARGEST_HASHED = 8 << 20
+UNREADABLE = (OSError, ValueError, KeyError, TypeError, AttributeError)
+
+
+def digest(path: Path) -> str:
+    status = path.stat()
+    return _digest(path.resolve(), status.st_ino, status.st_size, status.st_ctime_ns)
+
+
+@lru_cache(64)
+def _digest(path: Path, *_: int) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def signature(output: Path) -> str:
+    size = output.stat().st_size
+    return digest(output) if size <= LARGEST_HASHED else f"{size} bytes"
+
+
+def identity(profile: Profile) -> str:
+    return f"{profile.to_document()['id']}, above {profile.threshold!r}"
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """A command, with the files and settings that decide its outputs."""
+
+    command: str
+    inputs: dict[str, str]  # each file's SHA-256, by its path from the folder
+    settings: dict[str, Any]
+
+    @classmethod
+    def of(cls, command: str, folder: Path, paths: Iterable[Path], *settings: Any) -> "Recipe":
+        """A file that is absent is left for the command to complain of, if it needs it."""
+        inputs = {}
+        for path in paths:
+            place = path.relative_to(folder) if path.is_relative_to(folder) else path.resolve()
+            with suppress(OSError):
+                inputs[place.as_posix()] = digest(path)
+        merged = {name: value for each in settings for name, value in asdict(each).items()}
+        return cls(command, inputs, json.loads(json.dumps(merged, default=str)))
+
+    def applying(self, profile: Profile) -> "Recipe":
+        """For a command that applies a profile, wherever that came from."""
+        return replace(self, settings=self.settings | {"profile": identity(profile)})
+
+    def document(self, outputs: Mapping[Path, Path]) -> dict[str, Any]:
+        """`outputs` gives, for each output, where its contents are now."""
+        signatures = {name.as_posix(): signature(path) for name, path in outputs.items()}
+        heading = {"format": "rprof record", "format_version": 1, "rprof_version": __version__}
+        return heading | asdict(self) | {"outputs": signatures}
+
+    def is_done(self, folder: Path) -> bool:
+        """Whether the folder holds what this very recipe made, untouched."""
+        record = read_record(folder, self.command) or {}
+        made = asdict(self) | {"rprof_version": __version__}
+        return all(record.get(x) == made[x] for x in made) and _intact(folder, record)
+
+
+def record_path(command: str) -> Path:
+    return files.RECORDS / f"{command.replace(' ', '-')}.json"
+
+
+def read_record(folder: Path, command: str) -> dict[str, Any] | None:
+    """A record that cannot be read only means that its command runs again."""
+    with suppress(*UNREADABLE):
+        record = dict(json.loads((folder / record_path(command)).read_text(encoding="utf-8")))
+        return record | {part: dict(record[part]) for part in ("inputs", "settings", "outputs")}
+    return None
+
+
+def is_current(folder: Path, record: Mapping[str, Any]) -> bool:
+    """Whether the outputs are as recorded, and so is every input that is still there."""
+    with suppress(*UNREADABLE):
+        inputs = {folder / name: then for name, then in record["inputs"].items()}
+        unchanged = all(digest(path) == then for path, then in inputs.items() if path.is_file())
+        return unchanged and _intact(folder, record)
+    return False
+
+
+def _intact(folder: Path, record: Mapping[str, Any]) -> bool:
+    with suppress(*UNREADABLE):
+        return all(signature(folder / name) == then for name, then in record["outputs"].items())
+    return False

@@ -1,0 +1,76 @@
+"""Swapping a set of staged files in for the old ones, by a journal that lists them.
+
+This runs as a script in a process of its own, which goes on if the command is killed. If it is
+stopped too, the journal lets the next command finish the job. It needs only the standard library.
+"""
+
+import json
+import sys
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+# The journal has the first name while files are written, and the second once all are complete.
+WRITING, COMPLETE = ".rprof-writing", ".rprof-complete"
+WRITE, REMOVE, MAKE_FOLDER = "write", "remove", "make folder"
+
+
+def hidden(target: Path, state: str) -> Path:
+    return target.with_name(f".{state}-{target.name}")
+
+
+def commit(folder: Path) -> None:
+    """All the files change, or on an error none do."""
+    (folder / WRITING).rename(folder / COMPLETE)
+    with ExitStack() as undo:
+        undo.callback((folder / COMPLETE).rename, folder / WRITING)
+        _swap(folder, undo)
+        undo.pop_all()
+    _tidy(folder, COMPLETE)
+
+
+def settle(folder: Path) -> None:
+    """Finish a complete set, or throw away an unfinished one."""
+    if (folder / COMPLETE).exists():
+        _swap(folder, ExitStack())
+        _tidy(folder, COMPLETE)
+    if (folder / WRITING).exists():
+        _tidy(folder, WRITING)
+
+
+def _swap(folder: Path, undo: ExitStack) -> None:
+    # The old set goes out before the new comes in, so even half-way no two sets are mixed.
+    entries = _entries(folder, COMPLETE)
+    written = [path for action, path in entries if action == WRITE and hidden(path, "new").exists()]
+    for target in (*written, *(path for action, path in entries if action == REMOVE)):
+        if target.exists():  # on Windows this fails for a file that is open in Excel
+            undo.callback(target.replace(hidden(target, "old")).rename, target)
+    for target in written:
+        undo.callback(hidden(target, "new").rename(target).rename, hidden(target, "new"))
+
+
+def _tidy(folder: Path, journal: str) -> None:
+    for action, path in reversed(_entries(folder, journal)):
+        for leftover in (hidden(path, "new"), hidden(path, "old")):
+            with suppress(OSError):
+                leftover.unlink()
+        if action == MAKE_FOLDER and journal == WRITING:
+            with suppress(OSError):
+                path.rmdir()
+    (folder / journal).unlink()
+
+
+def _entries(folder: Path, journal: str) -> list[tuple[str, Path]]:
+    entries = []
+    for line in (folder / journal).read_bytes().splitlines():
+        with suppress(ValueError):  # a full disk can cut the last line short
+            action, name = json.loads(line)
+            if not Path(name).anchor and ".." not in Path(name).parts:
+                entries.append((action, folder / name))
+    return entries
+
+
+if __name__ == "__main__":
+    try:
+        commit(Path(sys.argv[1]))
+    except OSError as error:
+        sys.exit(json.dumps([error.errno, error.strerror, error.filename]))
