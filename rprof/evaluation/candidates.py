@@ -65,7 +65,7 @@ class SharedFits:
 
     def release(self) -> None:
         """Let R drop its copies. The numbers are all that a later candidate needs."""
-        self._fitted = [(*key, replace(model, r_object=None)) for *key, model in self._fitted]  # type: ignore[misc]
+        self._fitted = [(*key, replace(model, r_object=None)) for *key, model in self._fitted]
 
 
 def log_odds_on(
@@ -145,7 +145,7 @@ class Trainer:
             raise SettingsError("it needs other ports. Name their folders with --other-port.")
         ports = [Port(self._cohorts(self.settings), self.port.volumes), *self.other_ports]
         passengers = np.array([port.cohorts["total"].sum() for port in ports], dtype=float)
-        screened = passengers @ [port.volumes.screened_share for port in ports]
+        screened = float(passengers @ [port.volumes.screened_share for port in ports])
         cohorts = summed_by(stacked([x.cohorts for x in ports]), self.settings.characteristics)
         nation = Port(cohorts, ChannelVolumes(screened, passengers.sum() - screened))
         return self._run(nation, self.test, self.settings)

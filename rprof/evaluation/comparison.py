@@ -123,7 +123,8 @@ def run_plan(
     require_finds(split)
     fits = SharedFits()
     trainer = Trainer(split.port, split.test, settings, fits, other_ports, chosen.seed)
-    ranks, rows, seconds = {}, [], {}
+    ranks, seconds = {}, {}
+    rows: list[tuple[str, str, str, str]] = []
     with session.interruptible(), threadpool_limits(1):
         for name, (description, train) in plan.items():
             progress(f"Training {name}")

@@ -20,11 +20,8 @@ def evidence_rows(cohorts: pd.DataFrame, screened_share: float) -> pd.DataFrame:
     surveys = cohorts["svy"].sum()
     weights = {x: share * surveys / max(cohorts[f"svy{x}"].sum(), 1) for x, share in shares.items()}
 
-    def weighted(count: str, power: int = 1) -> pd.Series:
-        return (
-            weights["scrn"] ** power * cohorts[f"{count}scrn"]
-            + weights["exit"] ** power * cohorts[f"{count}exit"]
-        )
+    def weighted(count: str, power: int = 1) -> Floats:
+        return np.asarray(sum(w**power * cohorts[count + x] for x, w in weights.items()))
 
     return cohorts[["total", "szrscrn", "svy", "svylkg"]].assign(
         surveyed=weighted("svy"),

@@ -32,7 +32,8 @@ class Split(NamedTuple):
 
 def load_period(source: Source, characteristics: Sequence[Characteristic], name: str) -> Period:
     table = load(source, dated(cohort_layout(characteristics)), name)
-    cohorts, months = check_cohorts(table, characteristics).frame, []
+    cohorts = check_cohorts(table, characteristics).frame
+    months: list[int] = []
     if "date" in table.cells or {"year", "month"} <= table.cells.keys():
         # The dates serve only to spot an overlap, so ones that cannot be read do no harm.
         numbers = read_dates(checker := Checker(table), None).month

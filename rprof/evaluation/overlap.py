@@ -40,7 +40,7 @@ def require_separate_counts(
         np.array([np.bincount(rows, table[name], len(examples)) for name in COUNTS])
         for table, rows in zip((train, test), np.split(numbers, [len(train)]), strict=True)
     ]
-    if np.array_equal(*sides):
+    if np.array_equal(sides[0], sides[1]):
         raise overlap_error(*sources, "they have the same counts")
     for (inner, outer), (small, large) in zip(
         (sides[::-1], sides), (sources[::-1], sources), strict=True

@@ -53,10 +53,12 @@ def _groups_page(rows: pd.DataFrame, port: pd.Series) -> Figure:
     height = min(A4[1], 2.2 + 0.17 * len(rows))
     figure = titled_figure(A4[0], height, "Who is screened, and the evidence for it", caption)
     margins = {"left": 0.21, "right": 0.87, "bottom": 0.9 / height, "top": 1 - 1 / height}
-    panels = figure.subplots(1, 3, gridspec_kw=margins | {"wspace": 0.16})
+    panels = figure.subplots(1, 3, gridspec_kw=margins | {"wspace": 0.3})
     y, colours = np.arange(len(rows)), rows["mark"].map(MARKS).tolist()
     panels[0].barh(y, rows["screened_share"], 0.6, color=colours)
-    right = min(1.0, 1.5 * max(rows["arrival_rate"].quantile(0.95), port["arrival_rate_upper"]))
+    # Groups with a handful of surveys would flatten the rest, so they may run off the scale.
+    sound = rows.loc[rows["surveys"] >= 30, "arrival_rate_upper"]
+    right = min(1.0, 1.1 * max([*sound, 3 * port["arrival_rate_upper"]]))
     titles = {"screened_share": "Share screened", "survey_rate": "Rate in the survey"}
     for axes, (name, title) in zip(
         panels, (titles | {"arrival_rate": "Rate on arrival"}).items(), strict=True

@@ -1,10 +1,12 @@
 """Gain curves: Figures 4.3, 6.1 and 7.1, and the intervals along a profile's ranking."""
 
 from io import BytesIO
+from typing import Any
 
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 
 from rprof.figures.style import (
     FAINT,
@@ -67,7 +69,10 @@ def _curves(curves: pd.DataFrame, series: str, title: str, source: str) -> Figur
         for axes, (right, top) in zip(grid[:, column], limits, strict=True):
             for name, curve in own.groupby(series, sort=False):
                 turn, colour = divmod(names.index(name) - 1, len(COLOURS))
-                look = {"color": COLOURS[colour], "linestyle": DASHES[turn % len(DASHES)]}
+                look: dict[str, Any] = {
+                    "color": COLOURS[colour],
+                    "linestyle": DASHES[turn % len(DASHES)],
+                }
                 look = look if name != names[0] else {"color": INK, "zorder": 3}
                 (lines[name],) = axes.plot(
                     curve["screen_rate"], curve["captured"], linewidth=1.3, **look
@@ -137,7 +142,7 @@ def _band(axes: Axes, curve: pd.DataFrame, name: str) -> None:
     axes.plot(curve["screen_rate"], curve[name], color=LOWER, linewidth=1.3)
 
 
-def _gain_axes(axes: Axes, heading: str, right: float, top: float) -> object:
+def _gain_axes(axes: Axes, heading: str, right: float, top: float) -> Line2D:
     (chance,) = axes.plot([0, 1], [0, 1], color=FAINT, linewidth=0.8, linestyle="--")
     axes.set(
         xlim=(0, right),

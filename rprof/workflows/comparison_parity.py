@@ -57,6 +57,7 @@ def comparison_parity(
             f"{checker.table.source} and {test} differ in {strays:,} cohorts. "
             "Run compare_models.R again."
         )
-    # The survey model is a thin one, like the leakage models.
-    tolerances = {model: limits.other if model == "survey" else limits.risk for model in shared}
+    # The survey model is a thin one, like the leakage models, where stock glmer can stop short.
+    thin = limits.other if limits.binds_fitted_rates else float("nan")
+    tolerances = {model: thin if model == "survey" else limits.risk for model in shared}
     return compare_comparisons(ours, table, aligned, tolerances)

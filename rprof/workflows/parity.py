@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from rprof.errors import InputError
+from rprof.evaluation.comparison_parity import ComparisonParity
 from rprof.evaluation.load_parity import (
     COMPARED,
     LoadParity,
@@ -30,6 +31,7 @@ from rprof.tables.r_outputs import (
 from rprof.tables.reading import read_table
 from rprof.tables.writing import write_csv
 from rprof.workflows import folder as files
+from rprof.workflows.comparison_parity import comparison_is_from_r, comparison_parity
 from rprof.workflows.cutoff import plan_folder
 from rprof.workflows.saved_model import load_model
 from rprof.workflows.staging import staged
@@ -43,12 +45,15 @@ def parity_of_folder(
     progress: Progress,
 ) -> list[Parity | LoadParity]:
     """One comparison for each script whose outputs are there. rprof's own would always pass."""
-    results: list[Parity | LoadParity] = []
+    results: list[Parity | LoadParity | ComparisonParity] = []
     table, load_from_r = folder / files.FULL_TRAIN_DATA, _load_is_from_r(folder)
-    if not (_profiles_are_ours(folder) or (load_from_r and not table.exists())):
+    others = load_from_r or comparison_is_from_r(folder)
+    if not (_profiles_are_ours(folder) or (others and not table.exists())):
         results.append(_profile_parity(folder, options, mapped, tolerance, progress))
-    elif not load_from_r:
+    elif not others:
         raise InputError(f"{table} was written by rprof, not R. Run the R script there first.")
+    if comparison_is_from_r(folder):
+        results.append(comparison_parity(folder, tolerance, progress))
     if load_from_r:
         progress("Working out the screening load")
         results.append(_load_parity(folder))
