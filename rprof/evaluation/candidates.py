@@ -59,7 +59,7 @@ class SharedFits:
             pairs = ((other.rate, response.rate), (other.weight, response.weight))
             if other_form == form and all(np.array_equal(*pair) for pair in pairs):
                 return model
-        model = fit_rate(title, cohorts, response, settings, recycle)
+        model = fit_rate(title, cohorts, response, settings, recycle, bars=False)
         self._fitted.append((form, response, model))
         return model
 

@@ -12,8 +12,8 @@ from rprof.tables.cohorts import cohort_numbers, columns_of
 
 Extend = Callable[[pd.DataFrame], pd.DataFrame]
 PAIR = "flt × origin"
-# The search holds a dense block of flight and citizenship pairs × their levels.
-MAX_PAIR_ENTRIES = 100_000_000
+# With a further random term, the search holds a dense block of flight and citizenship pairs × their levels.
+MAX_PAIR_ENTRIES = 3_000_000
 LEAST_SHARE = 0.05  # of passengers, for a gender to get a slope of its own
 
 
@@ -25,7 +25,7 @@ def interactions(train: pd.DataFrame, settings: Settings) -> tuple[Extend, Setti
     paired = _has(settings, flt="random", origin="random")
     if not slopes and not paired:
         raise InputError("it needs gender and age, or flt and origin, among the characteristics.")
-    if paired:
+    if paired and len(settings.random) > 2:
         levels = sum(len(train[name].cat.categories) for name in settings.random)
         if (entries := len(_pairs(train).categories) * levels) > MAX_PAIR_ENTRIES:
             raise InputError(

@@ -26,6 +26,14 @@ class Crossing:
         self.zt = self.z.T
         # Where each cell lands in the rows of Z'WZ that lie below the leading block.
         self.pairs = (self.index[1:, np.newaxis] - self.leading) * self.size + self.index
+        # An interaction has a level for every cell, and far too many for a dense block.
+        nested = terms > 1 and np.array_equal(self.index[0], np.arange(cells))
+        self.others = Crossing(codes[1:], sizes[1:]) if nested else None
+
+    def precision(self, cell_weights: Floats, prior: Floats) -> "Precision | NestedPrecision":
+        if self.others:
+            return NestedPrecision(self.others, cell_weights, prior)
+        return Precision(self, cell_weights, prior)
 
     def by_term(self, values: Floats) -> Floats:
         return np.asarray(np.bincount(self.term_of, values), dtype=float)
@@ -62,3 +70,27 @@ class Precision:
         lower = np.hstack([2 * cross, corner]).ravel()
         cells = leading[crossing.index[0]] + lower[crossing.pairs].sum(axis=(0, 1))
         return np.concatenate([leading, corner.diagonal()]), cells
+
+
+class NestedPrecision:
+    """The same, where the leading levels are the cells. Eliminating them only shrinks the weights."""
+
+    def __init__(self, others: Crossing, cell_weights: Floats, prior: Floats) -> None:
+        self._others, cells = others, len(cell_weights)
+        self._diagonal = cell_weights + prior[:cells]
+        self._share, self._left = cell_weights / self._diagonal, prior[:cells] / self._diagonal
+        self._inner = Precision(others, cell_weights * self._left, prior[cells:])
+
+    def log_determinant(self) -> float:
+        return float(np.log(self._diagonal).sum() + self._inner.log_determinant())
+
+    def solve(self, right: Floats) -> Floats:
+        top, bottom = np.split(right, [len(self._diagonal)])
+        bottom = self._inner.solve(bottom - self._others.zt @ (top.T * self._share).T)
+        top = (top.T / self._diagonal - (self._others.z @ bottom).T * self._share).T
+        return np.concatenate([top, bottom])
+
+    def variances(self) -> tuple[Floats, Floats]:
+        effects, cells = self._inner.variances()
+        own = 1 / self._diagonal
+        return np.concatenate([own + self._share**2 * cells, effects]), own + self._left**2 * cells

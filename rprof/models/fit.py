@@ -36,11 +36,19 @@ def fit_rate(
     response: Response,
     settings: Settings,
     recycle: FittedModel | None = None,
+    *,
+    bars: bool = True,
 ) -> FittedModel:
-    """`recycle` is a model whose R object is finished with, and may lend this one its matrices."""
+    """`recycle` is a model whose R object is finished with, and may lend this one its matrices.
+
+    Without `bars`, the random effects get no standard errors, whose cost grows with the square
+    of their number.
+    """
     design = _checked_design(title, cohorts, response, settings)
     if design.random:
-        return fit_glmer(title, design, settings, recycle=recycle.r_object if recycle else None)
+        return fit_glmer(
+            title, design, settings, recycle=recycle.r_object if recycle else None, bars=bars
+        )
     r = RCalls(title)
     values = r.call("fit_glm", **design.for_r())
     notes = ["No random term is left, so glm fitted it."] if settings.mixed else []

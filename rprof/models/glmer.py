@@ -36,10 +36,11 @@ def fit_glmer(
     *,
     recycle: RObject | None = None,
     start: Floats | None = None,
+    bars: bool = True,
 ) -> FittedModel:
     """`start` replaces the search: the standard deviations, then the fixed effects."""
     r = RCalls(title, LEGACY_ADVICE if settings.legacy else "")
-    arguments = design.for_r() | _sample(design)
+    arguments = design.for_r() | _sample(design) | {"bars": bars}
     r.begin("build_glmer", rounded=settings.legacy, recycle=recycle and recycle.id, **arguments)
     record = FitRecord("lme4 optimiser", design.rows)
 

@@ -12,7 +12,7 @@ from scipy.sparse import csr_array
 from scipy.special import gammaln, xlogy
 
 from rprof.arrays import Floats
-from rprof.models.crossed import Crossing, Precision
+from rprof.models.crossed import Crossing, NestedPrecision, Precision
 from rprof.models.design import Design
 from rprof.tables.grouping import combinations
 
@@ -78,7 +78,7 @@ class Laplace:
         modes = np.zeros(crossing.size)
         if near is not None:
             score = near.score - near.zwx @ (beta - near.parameters[len(self.terms) :])
-            change = Precision(crossing, near.cell_weights, prior).solve(score - prior * near.modes)
+            change = crossing.precision(near.cell_weights, prior).solve(score - prior * near.modes)
             modes = near.modes + np.clip(change, -3, 3)
         modes, step, score, cell_weights, precision = self._find_modes(modes, prior, pattern_eta)
 
@@ -122,7 +122,7 @@ class Laplace:
 
     def _find_modes(
         self, modes: Floats, prior: Floats, pattern_eta: Floats
-    ) -> tuple[Floats, Floats, Floats, Floats, Precision]:
+    ) -> tuple[Floats, Floats, Floats, Floats, Precision | NestedPrecision]:
         """Newton's method with step halving. Returns the last point, and the tiny step left."""
         best, step = np.inf, np.zeros_like(modes)
         for _ in range(200):
@@ -136,7 +136,7 @@ class Laplace:
             best = value
             score = self._crossing.zt @ (self._successes[0] - self._by_cell(self._scratch))
             cell_weights = self._by_cell(self._weights)
-            precision = Precision(self._crossing, cell_weights, prior)
+            precision = self._crossing.precision(cell_weights, prior)
             step = precision.solve(score - prior * modes)
             if step @ (score - prior * modes) < 1e-10:
                 return modes, step, score, cell_weights, precision

@@ -5,9 +5,10 @@ zero_sd <- 1e-4
 inner_tolerance <- 1e-11
 
 # Stage 1 needs no parameter values, so it runs while Python searches for them.
-build_glmer <- function(id, sample_rows, pattern_rows, rounded, recycle, ...) {
+build_glmer <- function(id, sample_rows, pattern_rows, rounded, bars, recycle, ...) {
   model <- describe_model(...)
   model$rounded <- rounded
+  model$bars <- bars
   model$call <- model_call("glmer", model)
 
   # glFormula is slow on many rows, and needs only enough to show every level
@@ -224,13 +225,14 @@ finish_glmer <- function(id, model, par, optimizer, evaluations, devfun) {
   models[[id]] <- model
 
   # lme4 reorders the terms, so take them by name.
-  effects <- lme4::ranef(fit, condVar = TRUE)[model$random]
+  effects <- lme4::ranef(fit, condVar = model$bars)[model$random]
+  variances <- lapply(effects, function(x) if (model$bars) attr(x, "postVar") else x * NaN)
   c(
     coefficient_table(lme4::fixef(fit, add.dropped = TRUE), diag(fit@pp$unsc())),
     list(
       sd = fit@theta[match(model$random, names(fit@flist))],
       modes = unlist(effects, use.names = FALSE),
-      mode_variances = unlist(lapply(effects, attr, "postVar"), use.names = FALSE),
+      mode_variances = unlist(variances, use.names = FALSE),
       singular = lme4::isSingular(fit, zero_sd),
       deviance = current_deviance(model, value),
       evaluations = evaluations
