@@ -13,7 +13,7 @@ import numpy as np
 
 from rprof.rbridge.values import Factor, Reply
 
-SOURCES = ("calls.R", "frames.R", "glm.R", "glmer.R", "import.R")
+SOURCES = ("calls.R", "frames.R", "glm.R", "glmer.R", "import.R", "infestation.R")
 
 
 class EmbeddedR:
