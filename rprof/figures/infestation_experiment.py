@@ -27,15 +27,15 @@ def draw_experiment(pathways: Table, jensen: Table, correction: Table) -> dict[s
 
 def _simulation(table: Table) -> bytes:
     caption = (
-        "Simulated. Dots: the mean estimate. Bars: the middle 95% of replicates. "
-        "On the grey line, an estimate is right.\n"
+        "Simulated. Dots: the mean estimate. Bars: the middle 95% of replicates, "
+        "dotted if open above. On the grey line, an estimate is right.\n"
         "Hollow dots leave out replicates in which every consignment failed. "
         "Triangles: most did, which gives only this lower bound.\n"
         "Figure 1 of Trouvé and Robinson. The numbers are in infestation_simulation.csv."
     )
     sigmas = np.unique(table["sigma"])
     title = "Pass/fail estimates fall short when consignments differ"
-    figure, made = panels(len(sigmas), title, caption, (2.5, 2.5))
+    figure, made = panels(len(sigmas), title, caption, (2.5, 2.5), gap=0.45)
     span = decades(table["p_true"], table["p_censored"], table["all_failed_bound"])
     x, y, bound = (logged(table[name]) for name in ("p_true", "p_censored", "all_failed_bound"))
     # A bar whose top is a replicate without an estimate runs off the panel.
@@ -73,8 +73,8 @@ def _jensen(table: Table) -> bytes:
     axes.plot(rates[curve], shares[curve], color=INK, linewidth=1.3)
     axes.plot(rates[:2], shares[:2], color=FAINT, linewidth=0.8, linestyle="--")
     marks = {
-        "One lot": MUTED,
-        "Another": MUTED,
+        "First": MUTED,
+        "Second": MUTED,
         "Their true mean": LOWER,
         "Pass/fail\nestimate": HIGHER,
     }

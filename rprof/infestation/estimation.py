@@ -84,9 +84,8 @@ def _describe(samples: pd.DataFrame) -> pd.DataFrame:
         "infested": each * samples["infested"],
     }
     table = pd.DataFrame(terms).groupby(samples["pathway"]).sum()
-    table["infested"] = table["infested"].mask(
-        samples["infested"].isna().groupby(samples["pathway"]).any()
-    )
+    uncounted = samples["infested"].isna().groupby(samples["pathway"]).any()
+    table["infested"] = table["infested"].mask(uncounted)
     share = (table["failed"] / table["consignments"]).to_numpy()
     size = (table["sampled"] / table["consignments"]).to_numpy()
     return (

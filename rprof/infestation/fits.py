@@ -3,12 +3,11 @@
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy.special import ndtr
 
 from rprof.arrays import Floats
 from rprof.infestation.equations import rate_of, taylor_mean
 from rprof.infestation.likelihood import Likelihood
-from rprof.infestation.overdispersion import find_optimum, profile_intervals
+from rprof.infestation.overdispersion import find_optimum, gives_sigma, profile_intervals
 from rprof.infestation.quadrature import ZERO_SIGMA, mean_rate
 from rprof.infestation.r_fits import Fitters, answers
 from rprof.settings.infestation import LARGEST_SIGMA
@@ -81,12 +80,12 @@ class SpreadFit:
 
     def __init__(self, counts: Likelihood, r: Fitters, notes: Notes) -> None:
         self._size = counts.pathways
-        found = counts.total(counts.infested) > 0
-        several = counts.total(1.0) > 1
-        graded = counts.total((counts.infested > 0) & (counts.clean > 0)) > 0
-        notes.add(found & ~several, "One consignment cannot give sigma.")
-        notes.add(found & several & ~graded, "No sample is partly infested, so sigma is unknown.")
-        best = find_optimum(counts, np.flatnonzero(several & graded))
+        possible = gives_sigma(counts)
+        notes.add(
+            ~possible & (counts.total(counts.infested) > 0),
+            "Sigma needs at least two consignments, and a sample that is only partly infested.",
+        )
+        best = find_optimum(counts, np.flatnonzero(possible))
         usable = best.sigma < LARGEST_SIGMA
         for i in best.pathways[~usable]:
             notes.add_to(i, f"No sigma up to {LARGEST_SIGMA:g} fits best, so none is given.")
@@ -105,16 +104,14 @@ class SpreadFit:
             notes.add_to(i, f"glmer {why}, so Equation 5 is from direct integration.")
         alpha, sigma = np.where(agreed, theirs, ours)
         sigma = np.where(sigma < ZERO_SIGMA, 0, sigma)
-        ratio = best.likelihood_ratio
         columns = {
             "alpha": alpha,
             "sigma": sigma,
             "p_median": rate_of(alpha),
             "p_mean": mean_rate(alpha, sigma),
             "p_mean_b1": taylor_mean(alpha, sigma),
-            "overdispersion_lr": ratio,
-            # Sigma = 0 is on the boundary: half the time, the statistic is exactly 0.
-            "overdispersion_p": np.where(ratio > 0, ndtr(-np.sqrt(ratio)), 1),
+            "overdispersion_lr": best.likelihood_ratio,
+            "overdispersion_p": best.p_value,
             **self._limits,
         }
         every = {name: self._for_all(values) for name, values in columns.items()}

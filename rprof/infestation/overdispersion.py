@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.interpolate import CubicSpline
+from scipy.special import ndtr
 
 from rprof.arrays import Floats, Ints, Mask
 from rprof.infestation.equations import rate_of
@@ -36,6 +37,12 @@ class Optimum:
         """Twice the gain in log-likelihood over sigma = 0."""
         return np.where(self.sigma == 0, 0, np.maximum(2 * (self.value - self.scanned[0]), 0))
 
+    @property
+    def p_value(self) -> Floats:
+        """Sigma = 0 is on the boundary, so the chi-squared tail is halved."""
+        ratio = self.likelihood_ratio
+        return np.where(ratio > 0, ndtr(-np.sqrt(ratio)), 1)
+
 
 class Ridge:
     """The profile likelihood of sigma. Each search for alpha starts from where the last ended."""
@@ -52,6 +59,11 @@ class Ridge:
         self._sigma[i] = sigma
         self._tilt[i] = np.clip(step_to_peak(top.twist, top.alpha_bend), -6, 6)
         return top.value, top.sigma_slope, top.sigma_bend + self._tilt[i] * top.twist
+
+
+def gives_sigma(counts: Likelihood) -> Mask:
+    """Sigma takes two consignments, and a sample that is neither clean nor wholly infested."""
+    return (counts.total(1.0) > 1) & (counts.total((counts.infested > 0) & (counts.clean > 0)) > 0)
 
 
 def find_optimum(counts: Likelihood, pathways: Ints) -> Optimum:
