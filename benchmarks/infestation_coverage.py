@@ -2,7 +2,7 @@
 
     python3 run.py python benchmarks/infestation_coverage.py
 
-It takes about two minutes. The intervals and the test come from NumPy alone, so R is not started.
+It takes under a minute. The intervals and the test come from NumPy alone, so R is not started.
 """
 
 import numpy as np

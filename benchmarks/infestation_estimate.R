@@ -41,8 +41,8 @@ fit_rate <- function(name, k, n, exposure) {
 }
 
 fit_spread <- function(k, n) {
-  id <- seq_along(k)
-  fit <- suppressMessages(glmer(cbind(k, n - k) ~ (1 | id), family = cloglog, nAGQ = 100))
+  samples <- data.frame(k, n, id = seq_along(k))
+  fit <- suppressMessages(glmer(cbind(k, n - k) ~ (1 | id), samples, cloglog, nAGQ = 100))
   devfun <- getME(fit, "devfun")
   deviance <- function(alpha, sigma) tryCatch(devfun(c(sigma, alpha)), error = function(e) 1e10)
   alpha <- unname(fixef(fit))

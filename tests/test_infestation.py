@@ -50,7 +50,7 @@ def log_likelihood(alpha, sigma, infested=INFESTED, sampled=SAMPLED):
     z = np.linspace(-8, 8, 1001 + 400 * int(sigma))[:, None]
     k, n, hazard = np.array(infested), np.array(sampled), np.exp(alpha + sigma * z)
     terms = k * np.log(-np.expm1(-hazard)) - (n - k) * hazard - z * z / 2
-    return special.logsumexp(terms, axis=0).sum()
+    return special.logsumexp(terms, axis=0, b=z[1] - z[0]).sum()
 
 
 def highest(function, low, high):
@@ -199,6 +199,14 @@ def test_an_assumed_sigma_reproduces_the_share_that_failed():
     assert np.isnan(unseen["p_mean"])
     assert unseen["p_mean_high"] == pytest.approx(averaged(lambda p: p, alpha, 2), rel=1e-5)
     assert "lower bound" in result.summary()
+
+
+def test_a_mean_that_the_pooled_rate_contradicts_is_noted():
+    # Two kinds of consignment, which a normal curve can fit only with a long upper tail.
+    row = only_row(counts([0] * 150 + [20] * 50))
+    assert row["p_pooled"] == pytest.approx(1000 / 120_000)
+    assert row["p_mean_low"] > row["p_pooled"]
+    assert "fit the tail poorly" in row["note"]
 
 
 def test_rank_changes():

@@ -63,7 +63,7 @@ def logged(rates: ArrayLike) -> NDArray[np.float64]:
 
 def mark_percentages(axis: Axis, span: tuple[int, int], most: int = 5) -> None:
     ticks = range(span[1], span[0] - 1, -math.ceil((span[1] - span[0] + 1) / most))
-    axis.set_ticks(ticks, [f"{10.0 ** (tick + 2):.{max(0, -tick - 2)}f}%" for tick in ticks])
+    axis.set_ticks(ticks, [f"{10.0 ** (tick + 2):g}%".replace("e-0", "e-") for tick in ticks])
 
 
 def against_itself(axes: Axes, span: tuple[int, int], *, first: bool) -> None:

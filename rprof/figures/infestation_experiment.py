@@ -28,7 +28,7 @@ def draw_experiment(pathways: Table, jensen: Table, correction: Table) -> dict[s
 def _simulation(table: Table) -> bytes:
     caption = (
         "Simulated. Dots: the mean estimate. Bars: the middle 95% of replicates, "
-        "dotted if open above. On the grey line, an estimate is right.\n"
+        "dotted if open above. Grey: no bias.\n"
         "Hollow dots leave out replicates in which every consignment failed. "
         "Triangles: most did, which gives only this lower bound.\n"
         "Figure 1 of Trouvé and Robinson. The numbers are in infestation_simulation.csv."

@@ -60,6 +60,10 @@ def estimate_records(
     table["p_censored_b1"] = taylor_mean(table["alpha_censored"].to_numpy(), sigma)
     table["p_censored_refit"] = mean_rate(results.alpha_interval(sigma)[0], sigma)
     table["censored_ratio"] = table["p_censored"] / table["p_pooled"]
+    notes.add(
+        (table["p_pooled"] < table["p_mean_low"]) | (table["p_pooled"] > table["p_mean_high"]),
+        "The pooled rate is outside the mean's interval, so Equation 5 may fit the tail poorly.",
+    )
     table = table.assign(**_ranks(table), note=notes.texts())
     order = table["p_pooled"].fillna(_censored_order(table)).fillna(0)
     table = table.loc[order.sort_values(ascending=False, kind="stable").index, COLUMNS]

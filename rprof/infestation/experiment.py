@@ -62,9 +62,9 @@ class Experiment:
             | {f"sigma {s:g}": list(cells[table["sigma"] == s]) for s in settings.sigma}
         )
         lead = (
-            f"Simulated {len(table):,} pathways {settings.replicates:,} times each, with "
-            f"{settings.consignments:,} consignments and samples of {settings.sample_size:,} "
-            f"(seed {settings.seed}). The pass/fail estimate as a share of the true mean:"
+            f"Simulated pathways: {len(table):,}. Replicates: {settings.replicates:,}. "
+            f"Consignments: {settings.consignments:,}. Sample: {settings.sample_size:,}. "
+            f"Seed: {settings.seed}. The pass/fail estimate as a share of the true mean:"
         )
         foot = (
             "* In some replicates every consignment failed. They give no estimate, only a rate "

@@ -114,14 +114,14 @@ class Estimates:
         shown = {
             "pathway": top["pathway"],
             "failed": _failed(top),
-            "lower bound": _rates(top, "p_censored"),
+            "sigma 0": _rates(top, "p_censored"),
         }
         for sigma, rows in self.assumed_sigma.groupby("assumed_sigma"):
             shown[f"sigma {sigma:g}"] = _rates(rows[rows["pathway"].isin(top["pathway"])], "p_mean")
-        title = _title("From pass/fail alone: the mean rate, if sigma were known", len(table))
+        title = _title("The mean rate from pass/fail alone, at each assumed sigma", len(table))
         caution = (
-            "A pass/fail estimate is a lower bound on the mean: it is right only if every "
-            "consignment has the same rate (sigma 0). These records cannot show sigma, so each "
+            "The usual estimate, at sigma 0, is a lower bound on the mean: it is right only if "
+            "all consignments are alike. These records cannot show sigma, so each "
             "other column is an assumption. To do better, record the number of infested units."
         )
         return [_titled(title, shown), wrapped(caution)]
