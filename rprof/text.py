@@ -22,13 +22,21 @@ def bullets(title: str, items: Iterable[str]) -> list[str]:
     return ["\n".join([title, *lines])] if lines else []
 
 
+def holds_figures(cells: Iterable[str]) -> bool:
+    return all(cell[:1] in "0123456789+-−<×" for cell in cells)
+
+
 def table_lines(table: pd.DataFrame) -> list[str]:
     """An indented table, with words to the left of their columns and figures to the right."""
     columns = []
     for name, values in table.items():
         spec = {"i": ",", "f": ".3f"}.get(values.dtype.kind, "")
         cells = [str(name).replace("_", " "), *(format(value, spec) for value in values)]
-        figures = all(cell[:1] in "0123456789+-−<×" for cell in cells[1:])
+        figures = holds_figures(cells[1:])
         width = max(map(len, cells))
         columns.append([cell.rjust(width) if figures else cell.ljust(width) for cell in cells])
     return [f"  {'  '.join(row)}".rstrip().replace(GLUE, " ") for row in zip(*columns, strict=True)]
+
+
+def titled_table(title: str, table: pd.DataFrame) -> str:
+    return "\n".join([wrapped(title), *table_lines(table)])

@@ -17,7 +17,7 @@ from rprof.rbridge import session
 from rprof.settings.evaluation import CAPTURE_RATES, HEADLINE_RATE, CompareSettings, StudySettings
 from rprof.settings.generate import Settings
 from rprof.tables.monthly import MonthlyData
-from rprof.text import bullets, table_lines, wrapped
+from rprof.text import bullets, titled_table
 
 AGED, RETRAINED = "aged", "retrained"
 
@@ -79,4 +79,4 @@ def _summary(table: pd.DataFrame, first: Window) -> str:
         "difference. Luck in each one's training data also moves it, so ageing shows as a loss "
         "that grows from year to year."
     )
-    return "\n".join([wrapped(title), *table_lines(shown)])
+    return titled_table(title, shown)

@@ -6,9 +6,11 @@ import pandas as pd
 
 from rprof.evaluation.audit import OVER, SUPPORTED, UNPROVEN, Audit
 from rprof.names import label
-from rprof.text import bullets, table_lines, wrapped
+from rprof.text import bullets, titled_table, wrapped
 
 GROUPS_SHOWN = 10
+LOSSES = "Points of capture lost without each characteristic"
+FEWEST_SHOWN = 30  # passengers: a smaller group could point to one person
 BASES = {"model": "model estimate", "interceptions": "by interceptions", "survey": "by survey"}
 
 
@@ -23,17 +25,12 @@ def summarise(audit: Audit) -> str:
             for _, row in over.iterrows()
         ),
     )
-    port = audit.groups.iloc[0]
     tables = {
-        f"The largest groups that are screened more than the port's {port['screened_share']:.1%}. "
-        "The rate on arrival adds what screening found to what the survey found. The port's is "
-        f"{port['arrival_rate']:.1%}.": targeted(audit.groups),
+        targeted_caption(audit.groups): targeted(audit.groups),
         "Predicted against surveyed rates, after taking off what screening found": _bands(audit),
-        "Points of capture lost without each characteristic": losses(audit.characteristics),
+        LOSSES: losses(audit.characteristics),
     }
-    blocks += [
-        "\n".join([wrapped(x), *table_lines(table)]) for x, table in tables.items() if len(table)
-    ]
+    blocks += [titled_table(title, table) for title, table in tables.items() if len(table)]
     return "\n\n".join(blocks + bullets("Notes", audit.notes))
 
 
@@ -53,9 +50,23 @@ def headline(groups: pd.DataFrame) -> str:
     )
 
 
+def targeted_caption(groups: pd.DataFrame) -> str:
+    port = groups.iloc[0]
+    return (
+        f"The largest groups that are screened more than the port's {port['screened_share']:.1%}. "
+        "The rate on arrival adds what screening found to what the survey found. The port's is "
+        f"{port['arrival_rate']:.1%}."
+    )
+
+
 def targeted(groups: pd.DataFrame) -> pd.DataFrame:
-    rows = groups[groups["mark"].isin([OVER, UNPROVEN, SUPPORTED])]
-    order = (rows["passengers"] * rows["screened_share"]).nlargest(GROUPS_SHOWN).index
+    """Any that are over-screened come first."""
+    rows = groups.iloc[1:]
+    rows = rows[
+        rows["mark"].isin([OVER, UNPROVEN, SUPPORTED]) & (rows["passengers"] >= FEWEST_SHOWN)
+    ]
+    rows = rows.assign(over=rows["mark"] == OVER, sent=rows["passengers"] * rows["screened_share"])
+    order = rows.sort_values(["over", "sent"], ascending=False).index[:GROUPS_SHOWN]
     return pd.DataFrame(
         {
             "group": f"{label(row['characteristic'])} {row['level']}",

@@ -7,7 +7,7 @@ import pandas as pd
 from rprof.evaluation.bootstrap import UNCLEAR
 from rprof.evaluation.gain import PROXIES
 from rprof.settings.evaluation import BASELINE, HEADLINE_RATE
-from rprof.text import GLUE, bullets, table_lines, wrapped
+from rprof.text import GLUE, bullets, titled_table
 
 if TYPE_CHECKING:
     from rprof.evaluation.comparison import Comparison
@@ -21,7 +21,10 @@ CAVEATS = {
 
 def summarise(result: "Comparison") -> str:
     table, candidates = result.table, result.candidates
-    blocks = [_block(str(proxy), rows) for proxy, rows in table.groupby("proxy", sort=False)]
+    blocks = [
+        titled_table(*proxy_table(str(proxy), rows))
+        for proxy, rows in table.groupby("proxy", sort=False)
+    ]
     title = (
         f"Is the difference from Algorithm 1 ({BASELINE}) real, at {HEADLINE_RATE:.0%} screened?"
     )
@@ -53,15 +56,16 @@ def change(row: Any) -> str:
     return GLUE.join([f"{100 * row.difference:+z.1f}", f"({low}", "to", f"{high})"])
 
 
-def _block(proxy: str, rows: pd.DataFrame) -> str:
+def proxy_table(proxy: str, rows: pd.DataFrame) -> tuple[str, pd.DataFrame]:
+    """One proxy's captures as text, with their caption."""
     shown = rows.pivot(index="model", columns="screen_rate", values="captured").map("{:.1%}".format)
     shown.columns = pd.Index([f"{rate:.0%}" for rate in shown.columns])
     headline = rows[rows["screen_rate"] == HEADLINE_RATE].set_index("model")
-    shown = shown.reindex(headline.index).assign(area=headline["auc"])
+    shown = shown.reindex(headline.index).assign(area=headline["auc"].map("{:.3f}".format))
     changes = [change(row) for row in headline.itertuples()]
     shown[f"points at {HEADLINE_RATE:.0%} (95% interval)"] = ["", *changes[1:]]
     title = f"Capture by {proxy}, of {rows['finds'].iloc[0]:,} finds. {CAVEATS[proxy]}"
-    return "\n".join([wrapped(title), *table_lines(shown.reset_index())])
+    return title, shown.reset_index()
 
 
 def _finding(rows: pd.DataFrame) -> str:

@@ -18,7 +18,7 @@ from rprof.profiling.algorithm import Progress
 from rprof.settings.evaluation import HEADLINE_RATE, StudySettings
 from rprof.settings.generate import Settings
 from rprof.tables.cohorts import with_sums
-from rprof.text import bullets, table_lines, wrapped
+from rprof.text import bullets, titled_table
 
 REPLICATES = 50
 HEADLINE = int(np.searchsorted(CURVE_RATES, HEADLINE_RATE))
@@ -123,8 +123,8 @@ def _summary(table: pd.DataFrame, runs: pd.DataFrame) -> str:
         "interceptions."
     )
     reasons = runs.loc[runs["status"] == "failed", "reason"].value_counts()
-    lines = table_lines(shown.rename_axis("size").reset_index())
+    block = titled_table(title, shown.rename_axis("size").reset_index())
     failures = bullets(
         "Failed fits", (f"{count} × {why}" for why, count in reasons.head(5).items())
     )
-    return "\n\n".join(["\n".join([wrapped(title), *lines]), *failures])
+    return "\n\n".join([block, *failures])

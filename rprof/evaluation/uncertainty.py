@@ -27,7 +27,7 @@ from rprof.profiling.threshold import Ranking
 from rprof.settings.evaluation import StudySettings
 from rprof.settings.generate import Settings
 from rprof.tables.cohorts import CohortTable, with_sums
-from rprof.text import bullets, table_lines, wrapped
+from rprof.text import bullets, titled_table
 
 REPLICATES = 100
 NEARLY_ALWAYS = 0.9
@@ -173,4 +173,4 @@ def _summary(table: pd.DataFrame, runs: pd.DataFrame, result: Generation) -> str
         f"screens {result.screened_share:.1%} of passengers. How firm that choice is:"
     )
     failures = bullets("Failed fits", (f"{count} × {why}" for why, count in failed.head(5).items()))
-    return "\n\n".join(["\n".join([wrapped(text), *table_lines(shown)]), *failures])
+    return "\n\n".join([titled_table(text, shown), *failures])

@@ -38,6 +38,18 @@ def load_training(
     return Arrivals(columns, cohorts["total"].to_numpy(dtype=float), days)
 
 
+def load_schedule(source: Source, port: str | None, settings: CutoffSettings) -> pd.DataFrame:
+    checker = Checker(load(source, SCHEDULE_LAYOUT, "schedule"))
+    flights = pd.DataFrame(read_schedule(checker, settings.date_order))
+    rows, _ = rows_of_port(checker, port)
+    checker.raise_problems()
+    return flights[rows]
+
+
+def load_countries(source: Source | None) -> dict[str, str]:
+    return {} if source is None else check_airports(load(source, AIRPORT_LAYOUT, "airports"))
+
+
 def plan_from_sources(
     profile: Profile,
     volumes: Source,
@@ -48,15 +60,9 @@ def plan_from_sources(
     policy: Policy,
 ) -> ScreeningLoad:
     arrivals = load_volumes(volumes, profile.characteristics, settings)
-    checker = Checker(load(schedule, SCHEDULE_LAYOUT, "schedule"))
-    flights = pd.DataFrame(read_schedule(checker, settings.date_order))
-    rows, _ = rows_of_port(checker, arrivals.port)
-    checker.raise_problems()
-    countries = (
-        {} if airports is None else check_airports(load(airports, AIRPORT_LAYOUT, "airports"))
-    )
+    flights, countries = load_schedule(schedule, arrivals.port, settings), load_countries(airports)
 
     def training() -> Arrivals | None:
         return None if train_data is None else load_training(train_data, profile.characteristics)
 
-    return plan_load(profile, arrivals, flights[rows], settings, policy, countries, training)
+    return plan_load(profile, arrivals, flights, settings, policy, countries, training)

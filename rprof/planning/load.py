@@ -48,9 +48,14 @@ def plan_load(
     settings: CutoffSettings,
     policy: Policy,
     countries: dict[str, str],
-    training: Callable[[], Arrivals | None],
+    training: Callable[[], Arrivals | None] = lambda: None,
+    *,
+    skip_unfit: bool = False,
 ) -> ScreeningLoad:
-    """`training` is asked for only after a search, to put its answer in `generate`'s terms."""
+    """`training` is asked for only after a search, to put its answer in `generate`'s terms.
+
+    `skip_unfit` passes over a rate too low to screen anyone, where that would be an error.
+    """
     total, timetable = arrivals.total, Timetable(arrivals, schedule)
     if not timetable.scheduled.any():
         raise InputError(
@@ -64,9 +69,10 @@ def plan_load(
     def screened_by_service(cut: int) -> Floats:
         return timetable.by_service(total * ranking.screen(cut))
 
+    rates = [x for x in settings.screen_rate if not skip_unfit or x * (1 + 1e-12) >= share[0]]
     chosen = [
-        ("screen_rate", rate, ranking.fitting(Settings(screen_rate=rate)))
-        for rate in settings.screen_rate
+        ("screen_rate", x, ranking.fitting(Settings(screen_rate=x)))
+        for x in rates or [1] * skip_unfit
     ]
     if limit := settings.capacity_per_hour:
         cut = _highest_that_fits(
@@ -81,8 +87,10 @@ def plan_load(
 
     everyone = timetable.by_service(total)
     cutoffs, maps, flights = [], {}, {}
+    cuts = np.unique([cut for *_, cut in chosen])
+    within = timetable.by_service_up_to(total, ranking.first_to_take(cuts), len(cuts))
     for goal, rate, cut in chosen:
-        screened = screened_by_service(cut)
+        screened = within[np.searchsorted(cuts, cut)]
         maps[rate] = _heat_map(timetable, rate, everyone, screened)
         flights[rate] = _flights(timetable, rate, everyone, screened)
         busiest = maps[rate].loc[maps[rate]["screened"].idxmax()]

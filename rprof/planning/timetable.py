@@ -5,7 +5,7 @@ import calendar
 import numpy as np
 import pandas as pd
 
-from rprof.arrays import Floats
+from rprof.arrays import Floats, Ints
 from rprof.months import year_and_month
 from rprof.tables.schedules import WEEKDAYS, one_row_per_weekday
 from rprof.tables.volumes import MonthlyArrivals
@@ -63,6 +63,12 @@ class Timetable:
     def by_service(self, counts: Floats) -> Floats:
         """A service is one flight in one month."""
         return np.asarray(np.bincount(self.service_of_row, counts, self._services), dtype=float)
+
+    def by_service_up_to(self, counts: Floats, stage: Ints, stages: int) -> Floats:
+        """`by_service` for the rows of the first stage, then of the first two, and so on."""
+        keys = stage * self._services + self.service_of_row
+        sums = np.bincount(keys, counts, (stages + 1) * self._services)
+        return np.asarray(sums.reshape(stages + 1, -1)[:-1].cumsum(axis=0), dtype=float)
 
     def by_slot(self, by_service: Floats) -> Floats:
         """Per average such weekday, for each row of `slots`."""

@@ -20,8 +20,14 @@ GOALS = {
 }
 
 
-def _when(weekday: pd.Series, hour: pd.Series) -> pd.Series:
+def when(weekday: pd.Series, hour: pd.Series) -> pd.Series:
     return weekday.str.replace(r"^\d-", "", regex=True) + hour.map(" {:02}:00".format)
+
+
+def origin_of(flights: pd.DataFrame) -> pd.Series:
+    return flights["origin_country"].where(
+        flights["origin_country"] != "", flights["origin_airport"]
+    )
 
 
 def summarise_load(load: "ScreeningLoad") -> str:
@@ -31,7 +37,7 @@ def summarise_load(load: "ScreeningLoad") -> str:
             "rate": cutoffs["screen_rate"].map("{:.1%}".format),
             "risk above": cutoffs["threshold"].map("{:.3%}".format),
             "a day": cutoffs["screened_per_day"].map("{:,.1f}".format),
-            "busiest hour": _when(cutoffs["busiest_weekday"], cutoffs["busiest_hour"]),
+            "busiest hour": when(cutoffs["busiest_weekday"], cutoffs["busiest_hour"]),
             "in that hour": cutoffs["busiest_screened"].map("{:,.1f}".format),
             "capture": cutoffs["expected_capture"].map("{:.1%}".format),
         }
@@ -48,8 +54,8 @@ def summarise_load(load: "ScreeningLoad") -> str:
     flights = pd.DataFrame(
         {
             "flight": top["flt"],
-            "from": top["origin_country"].where(top["origin_country"] != "", top["origin_airport"]),
-            "heaviest at": _when(top["weekday"], top["hour"]),
+            "from": origin_of(top),
+            "heaviest at": when(top["weekday"], top["hour"]),
             "screened": top["screened"].map("{:,.1f}".format),
             "of": top["passengers"].map("{:,.1f}".format),
         }

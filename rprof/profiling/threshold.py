@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from rprof.arrays import Floats, Mask
+from rprof.arrays import Floats, Ints, Mask
 from rprof.errors import SettingsError
 from rprof.settings.generate import Settings
 
@@ -59,6 +59,10 @@ class Ranking:
 
     def screen(self, cut: int) -> Mask:
         return np.asarray(self._log_odds >= self.bounds(cut)[1])
+
+    def first_to_take(self, cuts: Ints) -> Ints:
+        """For each cohort, the first of these rising cuts that screens it, or their number."""
+        return np.searchsorted(-self.bounds(cuts)[1], -self._log_odds)
 
     def shortest_rate(self, cut: int) -> float:
         """The screening rate with the fewest digits that gives this cut."""

@@ -6,9 +6,10 @@ from pathlib import Path
 
 HOW_TO_GET_R = (
     "Run rprof through `python3 run.py rprof ...`, which installs R and lme4 for you. "
-    "To use your own R (4.5 or later), put it on PATH or set R_HOME, "
+    "To use your own R (4.2 or later), put it on PATH or set R_HOME, "
     'and run install.packages("lme4") in it.'
 )
+FOR_AN_OLD_R = 'Run: pip install "rpy2-rinterface<3.6.6"'
 
 
 def bundled_r_home() -> Path | None:

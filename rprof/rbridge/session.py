@@ -21,7 +21,7 @@ from pathlib import Path
 from typing import Any
 
 from rprof.errors import RError
-from rprof.rbridge.environment import HOW_TO_GET_R, worker_environment
+from rprof.rbridge.environment import FOR_AN_OLD_R, HOW_TO_GET_R, worker_environment
 from rprof.rbridge.values import Reply
 
 
@@ -95,6 +95,8 @@ class Session:
         cause = last_words or f"exit status {status}"
         if self._answered:
             return f"R stopped unexpectedly ({cause}). It may have run out of memory."
+        if "R_getVar" in cause:
+            return f"This R is older than 4.5, and needs an older rpy2. {FOR_AN_OLD_R}"
         if "r_home is None" in cause:
             cause = "none was found"
         return f"R could not be started ({cause}).\n{HOW_TO_GET_R}"

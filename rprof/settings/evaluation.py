@@ -67,6 +67,7 @@ class CompareSettings(Checked):
 class StudySettings(Checked):
     """docs/study.md describes each field."""
 
+    experiments: Sequence[str] = ()  # those that `rprof run` includes
     replicates: int | None = None
     survey_share: Sequence[float] = (0.01, 0.1, 1.0)
     first_window: str | None = None
@@ -78,6 +79,10 @@ class StudySettings(Checked):
         for name, least, most in (("replicates", 2, 10_000), ("cores", 1, 1024)):
             if (value := getattr(self, name)) is not None:
                 self._set(name, whole_number(name, value, least, most))
+        self._set(
+            "experiments",
+            tuple(choice("experiments", x, EXPERIMENTS) for x in several(self.experiments)),
+        )
         self._set("survey_share", fractions("survey_share", self.survey_share or [None]))
         self._set("seed", whole_number("seed", self.seed, 0, MAX_SEED))
         if self.first_window is not None:

@@ -15,8 +15,7 @@ from rprof.settings.generate import Settings
 MEND_BUNDLED = "Delete the .rprof-env folder and run `python3 run.py rprof doctor` to rebuild it."
 MEND_OWN = (
     "If Matrix or R was upgraded, lme4 must be rebuilt. In R, run "
-    'install.packages("lme4", type = "source"). '
-    "With R before 4.5, also run `pip install 'rpy2-rinterface<3.6.6'`."
+    'install.packages("lme4", type = "source").'
 )
 
 

@@ -14,7 +14,7 @@ from rprof.tables.writing import write_csv
 from rprof.workflows import folder as files
 from rprof.workflows.effect_plots import EffectPlots
 from rprof.workflows.inputs import TRAINING, input_paths
-from rprof.workflows.records import Recipe
+from rprof.workflows.records import Recipe, identity
 from rprof.workflows.run_record import Stopwatch, fingerprints, run_document
 from rprof.workflows.staging import staged
 
@@ -80,3 +80,4 @@ def write_outputs(
             files.RUN_RECORD, run_document(result, list(inputs), sizes, stopwatch.seconds())
         )
         staging.remove(files.R_SETTINGS)
+        staging.remarks = {"made": identity(result.profile), "notes": result.notes}

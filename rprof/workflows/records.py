@@ -67,11 +67,11 @@ class Recipe:
         heading = {"format": "rprof record", "format_version": 1, "rprof_version": __version__}
         return heading | asdict(self) | {"outputs": signatures}
 
-    def is_done(self, folder: Path) -> bool:
-        """Whether the folder holds what this very recipe made, untouched."""
+    def was_followed(self, folder: Path) -> bool:
+        """Whether the command last ran here with these very inputs and settings."""
         record = read_record(folder, self.command) or {}
         made = asdict(self) | {"rprof_version": __version__}
-        return all(record.get(x) == made[x] for x in made) and _intact(folder, record)
+        return all(record.get(part) == made[part] for part in made)
 
 
 def record_path(command: str) -> Path:
@@ -82,7 +82,8 @@ def read_record(folder: Path, command: str) -> dict[str, Any] | None:
     """A record that cannot be read only means that its command runs again."""
     with suppress(*UNREADABLE):
         record = dict(json.loads((folder / record_path(command)).read_text(encoding="utf-8")))
-        return record | {part: dict(record[part]) for part in ("inputs", "settings", "outputs")}
+        parts = {part: dict(record[part]) for part in ("inputs", "settings", "outputs")}
+        return record | parts | {"notes": list(record.get("notes", []))}
     return None
 
 
@@ -91,11 +92,11 @@ def is_current(folder: Path, record: Mapping[str, Any]) -> bool:
     with suppress(*UNREADABLE):
         inputs = {folder / name: then for name, then in record["inputs"].items()}
         unchanged = all(digest(path) == then for path, then in inputs.items() if path.is_file())
-        return unchanged and _intact(folder, record)
+        return unchanged and not disturbed(folder, record)
     return False
 
 
-def _intact(folder: Path, record: Mapping[str, Any]) -> bool:
-    with suppress(*UNREADABLE):
-        return all(signature(folder / name) == then for name, then in record["outputs"].items())
-    return False
+def disturbed(folder: Path, record: Mapping[str, Any]) -> list[Path]:
+    """The outputs that have been changed or removed since they were recorded."""
+    outputs = {folder / name: then for name, then in record["outputs"].items()}
+    return [path for path, then in outputs.items() if not path.is_file() or signature(path) != then]

@@ -42,7 +42,8 @@ def run_document(
     output_bytes: dict[str, int],
     timings: dict[str, float],
 ) -> dict[str, Any]:
-    libraries = {name: version(name) for name in ("rpy2", "numpy", "scipy", "pandas")}
+    libraries = {"rpy2": version("rpy2-rinterface")}  # the only part of it that rprof uses
+    libraries |= {name: version(name) for name in ("numpy", "scipy", "pandas")}
     r_versions = {name: value for name, value in result.r_versions.items() if name != "home"}
     return {
         "format": "rprof run",

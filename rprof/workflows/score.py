@@ -9,13 +9,13 @@ from rprof.profiling.profile import Profile
 from rprof.settings.planning import Policy
 from rprof.tables.reading import read_table
 from rprof.tables.writing import write_csv
-from rprof.workflows.staging import staged
+from rprof.workflows.staging import replacing
 
 
 def score_file(profile: Profile, source: Path, output: Path, policy: Policy) -> pd.DataFrame:
     threshold_log_odds(profile)  # without one, stop before reading
     table = read_table(source, passenger_layout(profile, others=True))
     scored = with_scores(table.verbatim(), score_table(profile, table, policy), profile)
-    with staged(output.parent) as staging:
-        write_csv(scored, staging.path(Path(output.name)))
+    with replacing(output) as new:
+        write_csv(scored, new)
     return scored

@@ -25,6 +25,7 @@ class Staging:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self.written: dict[Path, Path] = {}
+        self.remarks: dict[str, Any] = {}  # for the record
 
     def path(self, relative: Path) -> Path:
         """Where to write the file that will become `relative`."""
@@ -70,7 +71,8 @@ def staged(folder: Path, recipe: Recipe | None = None) -> Iterator[Staging]:
         try:
             yield (staging := Staging(folder))
             if recipe:
-                staging.write_json(record_path(recipe.command), recipe.document(staging.written))
+                record = recipe.document(staging.written) | staging.remarks
+                staging.write_json(record_path(recipe.command), record)
             with _signals_ignored():
                 _commit(folder, lock)
         except OSError as error:
@@ -78,6 +80,21 @@ def staged(folder: Path, recipe: Recipe | None = None) -> Iterator[Staging]:
         finally:
             with _signals_ignored(), suppress(OSError):
                 swap.settle(folder)
+
+
+@contextmanager
+def replacing(target: Path) -> Iterator[Path]:
+    """Where to write a lone file. One rename swaps it in, so it need not wait for the folder."""
+    new = swap.hidden(target, f"new-{os.getpid()}-{threading.get_ident()}")
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        yield new
+        new.replace(target)
+    except OSError as error:
+        raise cannot_write(target.parent, error) from None
+    finally:
+        with suppress(OSError):
+            new.unlink()
 
 
 def _commit(folder: Path, lock: int) -> None:

@@ -47,7 +47,9 @@ def study_folder(
 def study_recipe(
     folder: Path, experiment: str, paths: list[Path], settings: Settings, study: StudySettings
 ) -> Recipe:
-    return Recipe.of(f"study {experiment}", folder, paths, settings, replace(study, cores=None))
+    return Recipe.of(
+        f"study {experiment}", folder, paths, settings, replace(study, cores=None, experiments=())
+    )
 
 
 def write_study(result: Study, folder: Path, artist: Artist, recipe: Recipe | None = None) -> None:
@@ -62,3 +64,4 @@ def write_study(result: Study, folder: Path, artist: Artist, recipe: Recipe | No
             }
         )
         staging.write_figures(files.PLOTS, drawing.result())
+        staging.remarks = {"notes": [result.summary()]}

@@ -1,0 +1,1 @@
+"""report.html: a folder's results on one page, for a manager."""
