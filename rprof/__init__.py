@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Any
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
+    from rprof.api import alerts as alerts
     from rprof.api import cutoff as cutoff
     from rprof.api import explain as explain
     from rprof.api import folder_parity as folder_parity
@@ -42,6 +43,7 @@ _PUBLIC = {
         "parity",
         "prepare",
         "save",
+        "alerts",
         "cutoff",
         "explain",
         "folder_parity",

@@ -7,10 +7,12 @@ from typing import Any
 
 import pandas as pd
 
+from rprof.evaluation.chart_parity import ChartParity
 from rprof.evaluation.load_parity import LoadParity
 from rprof.evaluation.parity import Parity, Tolerance, check_parity
 from rprof.extracts.preparation import Preparation, prepare_extracts
 from rprof.figures.artist import load_artist
+from rprof.monitoring.assessment import Alerts, assess_surveys
 from rprof.planning.explanation import Explanation, explain_passenger
 from rprof.planning.inputs import characteristics_of, load_volumes, plan_from_sources
 from rprof.planning.load import ScreeningLoad
@@ -20,12 +22,14 @@ from rprof.profiling.algorithm import run_algorithm
 from rprof.profiling.profile import Profile
 from rprof.profiling.result import Generation
 from rprof.rbridge import session
+from rprof.settings.alerts import AlertSettings
 from rprof.settings.generate import Settings
 from rprof.settings.planning import CutoffSettings, Policy
 from rprof.settings.prepare import EXTRACTS, PrepareSettings
 from rprof.tables.inputs import load_inputs
 from rprof.tables.r_outputs import align_r_outputs, r_output_layout
 from rprof.tables.reading import load
+from rprof.workflows.alerts import write_alerts
 from rprof.workflows.cutoff import write_load
 from rprof.workflows.effect_plots import EffectPlots
 from rprof.workflows.generate import write_outputs
@@ -77,11 +81,14 @@ def generate(
     return run_algorithm(*load_inputs(train_data, channel_volumes, chosen), chosen)
 
 
-def save(result: Generation | ScreeningLoad, folder: str | os.PathLike[str]) -> None:
-    """Write the files that `rprof generate` or `rprof cutoff` would.
+def save(result: Generation | ScreeningLoad | Alerts, folder: str | os.PathLike[str]) -> None:
+    """Write the files that `rprof generate`, `rprof cutoff` or `rprof alerts` would.
 
     R holds a Generation's model, so save it in the Python session that made it.
     """
+    if isinstance(result, Alerts):
+        write_alerts(result, Path(folder))
+        return
     if isinstance(result, ScreeningLoad):
         with load_artist() as artist:
             write_load(result, Path(folder), artist)
@@ -121,7 +128,7 @@ def folder_parity(
     columns: Mapping[str, str] | None = None,
     tolerance: float | None = None,
     **settings: Any,
-) -> list[Parity | LoadParity]:
+) -> list[Parity | LoadParity | ChartParity]:
     """`rprof parity`: one comparison for each R script whose outputs are in the folder."""
     return parity_of_folder(Path(folder), settings, columns or {}, tolerance, lambda _: None)
 
@@ -182,6 +189,15 @@ def cutoff(
     return plan_from_sources(
         _profile(profile), vol_data, schedule, airports, train_data, chosen, policy
     )
+
+
+def alerts(train_survey: pd.DataFrame, test_survey: pd.DataFrame, **settings: Any) -> Alerts:
+    """The control charts, and a verdict for each flight and citizenship and for the port.
+
+    The settings are `false_alarm_rate`; the charts' `cusum_k`, `cusum_limit`, `top`, `p_sigma`,
+    `min_np` and `several`; and `port` and `date_order`.
+    """
+    return assess_surveys(train_survey, test_survey, AlertSettings.of(settings))
 
 
 def _profile(given: Profiled) -> Profile:

@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from rprof import __version__
+from rprof.cli.alerts import alerts
 from rprof.cli.apply import explain, rules, score
 from rprof.cli.cutoff import cutoff
 from rprof.cli.doctor import doctor
@@ -46,6 +47,7 @@ def cli(ctx: click.Context, folder: str | None) -> None:
 
 for command in (prepare, generate, cutoff, score, explain, rules, parity, simulate, demo, doctor):
     cli.add_command(command)
+cli.add_command(alerts)
 
 
 def main() -> None:

@@ -38,7 +38,9 @@ def parity(
     quiet: bool,
     **options: Any,
 ) -> None:
-    """Check that rprof reproduces a folder made by profile_generation.R or determine_cutoff.R.
+    """Check that rprof reproduces what the R scripts made in a folder.
+
+    It covers profile_generation.R, determine_cutoff.R and update_alerts.R.
 
     Exits with 1 past the tolerance. The settings come from R's own record where it left one.
     Otherwise give any that differ from the defaults; the mode and capacity are worked out.

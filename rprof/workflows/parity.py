@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from rprof.errors import InputError
+from rprof.evaluation.chart_parity import CHART_LAYOUT, ChartParity, compare_charts
 from rprof.evaluation.load_parity import (
     COMPARED,
     LoadParity,
@@ -30,6 +31,7 @@ from rprof.tables.r_outputs import (
 from rprof.tables.reading import read_table
 from rprof.tables.writing import write_csv
 from rprof.workflows import folder as files
+from rprof.workflows.alerts import require_inputs
 from rprof.workflows.cutoff import plan_folder
 from rprof.workflows.staging import staged
 
@@ -40,17 +42,26 @@ def parity_of_folder(
     mapped: Mapping[str, str],
     tolerance: float | None,
     progress: Progress,
-) -> list[Parity | LoadParity]:
+) -> list[Parity | LoadParity | ChartParity]:
     """One comparison for each script whose outputs are there. rprof's own would always pass."""
-    results: list[Parity | LoadParity] = []
-    table, load_from_r = folder / files.FULL_TRAIN_DATA, _load_is_from_r(folder)
-    if not (_profiles_are_ours(folder) or (load_from_r and not table.exists())):
+    results: list[Parity | LoadParity | ChartParity] = []
+    table, charts = folder / files.FULL_TRAIN_DATA, folder / files.CONTROL_CHARTS
+    load_from_r = _is_from_r(folder / files.CUTOFFS, "screen_rate")
+    charts_from_r = _is_from_r(charts, "chart")
+    if not (
+        _profiles_are_ours(folder) or ((load_from_r or charts.exists()) and not table.exists())
+    ):
         results.append(_profile_parity(folder, options, mapped, tolerance, progress))
-    elif not load_from_r:
-        raise InputError(f"{table} was written by rprof, not R. Run the R script there first.")
+    elif not (load_from_r or charts_from_r):
+        ours = table if table.exists() else charts
+        raise InputError(f"{ours} was written by rprof, not R. Run the R script there first.")
     if load_from_r:
         progress("Working out the screening load")
         results.append(_load_parity(folder))
+    if charts_from_r:
+        progress("Working out the control charts")
+        inputs, theirs = require_inputs(folder), read_table(charts, CHART_LAYOUT)
+        results.append(compare_charts(*inputs, theirs))
     return results
 
 
@@ -91,11 +102,13 @@ def _profile_parity(
     )
 
 
-def write_parity(results: list[Parity | LoadParity], folder: Path) -> None:
+def write_parity(results: list[Parity | LoadParity | ChartParity], folder: Path) -> None:
     with staged(folder) as staging:
         for result in results:
             if isinstance(result, LoadParity):
                 write_csv(result.steps, staging.path(Path("parity_load.csv")))
+            elif isinstance(result, ChartParity):
+                write_csv(result.steps, staging.path(Path("parity_charts.csv")))
             else:
                 write_csv(result.steps, staging.path(Path("parity_steps.csv")))
                 write_csv(result.decisions, staging.path(Path("parity_decisions.csv")))
@@ -109,10 +122,8 @@ def _profiles_are_ours(folder: Path) -> bool:
     return False
 
 
-def _load_is_from_r(folder: Path) -> bool:
-    if not (folder / files.CUTOFFS).exists():
+def _is_from_r(path: Path, key: str) -> bool:
+    if not path.exists():
         return False
-    makers = read_table(folder / files.CUTOFFS, Layout(["screen_rate"], ["made_by"])).cells.get(
-        "made_by"
-    )
+    makers = read_table(path, Layout([key], ["made_by"])).cells.get("made_by")
     return makers is None or "rprof" not in set(makers.values)

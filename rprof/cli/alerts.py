@@ -1,0 +1,66 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+from rprof.cli.options import (
+    FILE,
+    date_order_option,
+    folder_option,
+    progress_printer,
+    quiet_option,
+    stacked,
+)
+from rprof.figures.chart_artist import chart_artist
+from rprof.settings.alerts import AlertSettings
+from rprof.settings.file import read_settings_file
+from rprof.workflows import folder as files
+
+RETRAIN_EXIT = 3  # 1 and 2 are errors
+NUMBERS = {
+    "false_alarm_rate": "The yearly chance of any false retrain.",
+    "cusum_k": "The CUSUM's slack, in standard deviations.",
+    "cusum_limit": "The CUSUM's limits, in standard deviations.",
+    "top": "How many flights, and citizenships, get a CUSUM.",
+    "p_sigma": "The p chart's limits, in standard errors.",
+    "min_np": "A p chart needs more finds a month than this.",
+    "several": "How many red months count as several.",
+}
+
+
+@click.command()
+@folder_option()
+@click.option("--exit-code", is_flag=True, help=f"Exit with {RETRAIN_EXIT} on any retrain.")
+@click.option("--train-survey", type=FILE, help=f"Read this, not {files.TRAIN_SURVEY}.")
+@click.option("--test-survey", type=FILE, help=f"Read this, not {files.TEST_SURVEY}.")
+@stacked(
+    *(
+        click.option(
+            f"--{name.replace('_', '-')}",
+            type=type(getattr(AlertSettings, name)),
+            help=f"{text}  [default: {getattr(AlertSettings, name):g}]",
+        )
+        for name, text in NUMBERS.items()
+    )
+)
+@click.option("--port", help="The airport, if the files cover several.")
+@date_order_option
+@quiet_option
+def alerts(folder: Path, exit_code: bool, quiet: bool, **options: Any) -> None:
+    """Say whether to retrain, and draw the control charts. Replaces update_alerts.R.
+
+    \b
+      rprof alerts
+      rprof alerts -C SYD --exit-code --quiet
+    """
+    train, test = options.pop("train_survey"), options.pop("test_survey")
+    saved = read_settings_file(folder / files.SETTINGS, AlertSettings, "alerts")
+    settings, progress = AlertSettings.of(saved, options), progress_printer(quiet)
+    with chart_artist() as artist:
+        from rprof.workflows.alerts import alerts_folder
+
+        result = alerts_folder(folder, settings, progress, train=train, test=test, artist=artist)
+    click.echo(f"\n{result.summary()}\n\nThe verdicts are in {folder / files.ALERTS}")
+    click.echo(f"The charts are in {folder / files.PLOTS}")
+    if exit_code and result.retrain:
+        click.get_current_context().exit(RETRAIN_EXIT)

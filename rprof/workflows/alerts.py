@@ -1,0 +1,102 @@
+"""`rprof alerts`: the verdicts and the two sheets of control charts."""
+
+from collections.abc import Callable
+from contextlib import nullcontext
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from rprof.errors import InputError
+from rprof.figures.artist import Artist
+from rprof.figures.chart_artist import chart_artist
+from rprof.monitoring.assessment import Alerts, assess_surveys
+from rprof.names import ALIASES
+from rprof.settings.alerts import AlertSettings
+from rprof.tables.dates import DATE_COLUMNS
+from rprof.tables.layout import Layout
+from rprof.tables.reading import find_input, read_table
+from rprof.workflows import folder as files
+from rprof.workflows.staging import staged
+
+SHEETS = {"cusum": files.PLOTS / "cusumcontrolcharts.pdf", "p": files.PLOTS / "pcontrolcharts.pdf"}
+
+
+def alerts_folder(
+    folder: Path,
+    settings: AlertSettings,
+    progress: Callable[[str], None] = lambda _: None,
+    *,
+    train: Path | None = None,
+    test: Path | None = None,
+    artist: Artist | None = None,
+) -> Alerts:
+    """`train` and `test` name other files. An `artist` that was started early saves time."""
+    with _drawing(artist) as started:
+        progress("Testing each flight and citizenship")
+        result = assess_surveys(*require_inputs(folder, train, test), settings)
+        progress("Drawing the charts")
+        write_alerts(result, folder, started)
+    return result
+
+
+def alert_inputs(
+    folder: Path, train: Path | None = None, test: Path | None = None
+) -> tuple[Path, Path] | None:
+    """Each period's survey file, or failing that its cohort table if that has months."""
+    first = train or _usual_input(folder / files.TRAIN_SURVEY, folder / files.TRAIN_DATA)
+    second = first and (test or _usual_input(folder / files.TEST_SURVEY, folder / files.TEST_DATA))
+    return (first, second) if first and second else None
+
+
+def require_inputs(
+    folder: Path, train: Path | None = None, test: Path | None = None
+) -> tuple[Path, Path]:
+    if (inputs := alert_inputs(folder, train, test)) is None:
+        raise InputError(
+            f"{folder / files.TRAIN_SURVEY} and {files.TEST_SURVEY.name} are both needed. "
+            "rprof prepare makes them, given --train and --test. "
+            "train_data.csv and test_data.csv will do if they have year and month columns."
+        )
+    return inputs
+
+
+def write_alerts(result: Alerts, folder: Path, artist: Artist | None = None) -> None:
+    with _drawing(artist) as started, staged(folder) as staging:
+        drawing = started.draw(_sheets(result), asdict(result.settings))
+        from rprof.tables.writing import write_csv  # loads while the sheets are drawn
+
+        write_csv(result.alerts, staging.path(files.ALERTS))
+        write_csv(result.control_charts, staging.path(files.CONTROL_CHARTS))
+        for name, pdf in drawing.result().items():
+            staging.path(SHEETS[name]).write_bytes(pdf)
+
+
+def _drawing(artist: Artist | None) -> Artist | nullcontext[Artist]:
+    return nullcontext(artist) if artist else chart_artist()
+
+
+def _usual_input(survey: Path, cohorts: Path) -> Path | None:
+    if (survey := find_input(survey)).exists():
+        return survey
+    if not (cohorts := find_input(cohorts)).exists():
+        return None
+    columns = read_table(cohorts, Layout(["flt"], DATE_COLUMNS, ALIASES)).cells
+    return cohorts if "month" in columns or "date" in columns else None
+
+
+def _sheets(result: Alerts) -> dict[str, dict[str, Any]]:
+    """Plain arrays, so that the drawing process need not load pandas."""
+    counts, table = result.counts, result.alerts
+    keys = zip(table["characteristic"], table["level"], strict=True)
+    verdicts = dict(zip(keys, table["verdict"], strict=True))
+    sheets = {}
+    for name, chart in result.charts.items():
+        series = [(counts.characteristic[row], counts.level[row]) for row in chart.shown]
+        arrays = vars(chart) | {"red": chart.red}
+        sheets[name] = {x: values[chart.shown] for x, values in arrays.items() if x != "shown"} | {
+            "series": [(*key, verdicts[key]) for key in series],
+            "surveys": counts.surveys[chart.shown, counts.train].sum(axis=(1, 2)),
+            "months": counts.months,
+            "trained": counts.train.stop,
+        }
+    return sheets
