@@ -16,7 +16,7 @@ from rprof.synthetic.surveys import Scenario, simulate_surveys
 
 USUAL = Scenario(season=0.2, flight_noise=0.2, citizenships_a_flight=6)
 # More surveys also fill more pairs of flight and citizenship, and add to the p sheet.
-LARGER = replace(USUAL, citizenships_a_flight=50, surveys_a_month=38_000)
+LARGER = replace(USUAL, citizenships_a_flight=50, surveys_a_month=50_000)
 API = """
 import time, pandas, rprof
 tables = [pandas.read_csv(f"input_data/{period}_survey.csv") for period in ("train", "test")]

@@ -34,6 +34,7 @@ STABLE = {
     "The same, survey doubled": replace(ROUGH, test_effort=2),
     "The same, 12 training months": replace(ROUGH, train_months=12),
     "The same, 6 training months": replace(ROUGH, train_months=6),
+    "The same, 2 training months": replace(ROUGH, train_months=2),
 }
 # Noise that persists is a slow change in the rate, which the test does not claim to ignore.
 DRIFTING = {"Flight noise that persists": Scenario(flight_noise=0.3, memory=0.7)}

@@ -169,6 +169,7 @@ draw.page <- function(rows, title) {
   )
   slot <- function(panel) factor(panel, seq_along(strips))
   means <- data.frame(centre = limits$centre, panel = limits$panel + across)
+  divider <- data.frame(x = (last.trained + 0.5) / 12, panel = unique(points$panel))
 
   ggplot() +
     geom_rect(
@@ -177,16 +178,14 @@ draw.page <- function(rows, title) {
       fill = "grey88"
     ) +
     geom_hline(aes(yintercept = .data$centre), means, linetype = "dashed", linewidth = 0.2) +
-    geom_vline(aes(xintercept = (last.trained + 0.5) / 12), points[
-      !duplicated(points$panel),
-    ], colour = "blue") +
+    geom_vline(aes(xintercept = .data$x), divider, colour = "blue", linewidth = 0.4) +
     geom_line(aes(.data$x, .data$y, group = .data$side), traces, linewidth = 0.2) +
-    geom_point(aes(.data$x, .data$y, colour = .data$red), points[points$shown, ], size = 0.5) +
+    geom_point(aes(.data$x, .data$y, colour = .data$red), points[points$shown, ], size = 0.7) +
     scale_colour_manual(values = c("FALSE" = "black", "TRUE" = "red"), guide = "none") +
     scale_y_continuous(labels = function(y) sprintf("%g%%", 100 * y)) +
     facet_wrap(
       vars(slot(.data$panel)),
-      ncol = across, scales = "free_y", drop = FALSE,
+      ncol = across, scales = if (length(levels) < per.page) "free" else "free_y", drop = FALSE,
       labeller = as_labeller(setNames(strips, seq_along(strips)))
     ) +
     labs(

@@ -39,7 +39,7 @@ class ChartParity:
         outcome = (
             "PASS: rprof matches update_alerts.R."
             if self.passed
-            else f"FAIL: the first thing that diverges is {differing.iloc[0]} in control_charts.csv."
+            else f"FAIL: control_charts.csv first diverges in {differing.iloc[0]}."
         )
         return "\n".join([title, *table_lines(shown), "", outcome])
 

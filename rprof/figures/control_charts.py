@@ -112,7 +112,7 @@ class Page:
                 figure.add_artist(PathPatch(path, transform=inches, **look))
         for colour, size in ((INK, 1.9), (RED, 2.9)):
             x, y = np.concatenate(self.dots[colour]).T
-            dots = Line2D(x, y, 0, color=colour, marker="o", markersize=size, markeredgewidth=0)
+            dots = Line2D(x, y, ls="", color=colour, marker="o", markersize=size, markeredgewidth=0)
             dots.set_transform(inches)
             figure.add_artist(dots)
         for font, words in self.words.items():

@@ -43,7 +43,7 @@ def estimate_dispersion(counts: Counts) -> Dispersion:
     # Noise that hits every series at once is seen only once a month, however many series there
     # are. So the excess over binomial is known no better than the port's own (Satterthwaite).
     shared = np.where(alone, 0, (1 - 1 / factor) ** 2 / max(df[PORT], 1))
-    return Dispersion(factor, 1 / (shared + 1 / np.maximum(prior + df, 1)))
+    return Dispersion(factor, 1 / (shared + 1 / np.maximum(prior + df, PRIOR_DF[0])))
 
 
 def _own_estimates(surveys: Floats, finds: Floats, groups: Floats) -> tuple[Floats, Floats]:

@@ -66,11 +66,11 @@ def _name(row: Any) -> str:
 
 
 def _change(row: Any) -> str:
-    size = f"to {row.ratio:.2f} times its rate (95%: {row.ratio_low:.2f} to {row.ratio_high:.2f})"
+    size = f"at {row.ratio:.2f} times its rate (95%: {row.ratio_low:.2f} to {row.ratio_high:.2f})"
     name = _name(row)
     return (
-        f"{name[0].upper()}{name[1:]} is {row.direction} "
-        f"{'from no finds' if np.isnan(row.ratio) else size} since about {row.since}: "
+        f"{name[0].upper()}{name[1:]} is {row.direction}, "
+        f"{'from no finds' if np.isnan(row.ratio) else size}, since about {row.since}: "
         f"{row.finds:,} found, {row.expected:,.1f} expected."
         + f" {row.reason.capitalize()}."
         * (row.verdict == "watch")
@@ -89,6 +89,12 @@ def notes_on(counts: Counts, baseline: Baseline) -> Iterator[str]:
         yield (
             f"Training lacks the calendar months of {month_runs(unmatched)}. The nearest stand "
             "in, and a change must be larger to count, since it could be seasonal."
+        )
+    trained = baseline.surveys[PORT, baseline.stand_in[PORT, counts.calendar[counts.test]]]
+    if alone := counts.surveys[PORT, counts.test][trained == 0].sum():
+        yield (
+            f"{alone:,.0f} test surveys are left out of the verdicts: training has none from "
+            "their channel in that calendar month."
         )
     if counts.surveys.shape[2] == 1:
         yield (
