@@ -128,7 +128,7 @@ class Panel:
         self, page: Page, sheet: Sheet, left: float, bottom: float, height: float, values: Floats
     ) -> None:
         self.page, self.ends = page, [left, left + PANEL_WIDTH]
-        low, high = np.nanmin(values, initial=0), np.nanmax(values, initial=0)
+        low, high = float(np.nanmin(values, initial=0)), float(np.nanmax(values, initial=0))
         high = high if high > low else 0.01
         self.scale = 0.9 * height / (high - low)
         self.zero = bottom + 0.05 * height - low * self.scale

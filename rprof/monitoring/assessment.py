@@ -71,7 +71,7 @@ def _verdict_table(counts: Counts, baseline: Baseline, judgement: Judgement) -> 
     # A rise from no finds at all has no finite ratio.
     ratio, low, high = (np.where(np.isinf(x), np.nan, x)[chosen] for x in windows.ratios())
     tested, excess = windows.variance[chosen] > 0, windows.excess[chosen]
-    totals = {}
+    totals: dict[str, np.ndarray] = {}
     for period, months in (("train", counts.train), ("test", counts.test)):
         surveys, finds = (x[:, months].sum(axis=(1, 2)) for x in (counts.surveys, counts.finds))
         totals[f"{period}_surveys"] = surveys.astype(np.int64)

@@ -88,15 +88,15 @@ def _require_in_order(train: Survey, test: Survey) -> None:
             f"{train.source} and {test.source} both have surveys for {month_runs(both)}. "
             "A month cannot be tested against itself: keep each month in one of them."
         )
-    if test.month.min() < train.month.max():
+    if (starts := int(test.month.min())) < (ends := int(train.month.max())):
         raise InputError(
-            f"{test.source} starts in {month_name(test.month.min())}, before {train.source} ends "
-            f"in {month_name(train.month.max())}. The test months must follow the training months."
+            f"{test.source} starts in {month_name(starts)}, before {train.source} ends "
+            f"in {month_name(ends)}. The test months must follow the training months."
         )
 
 
 def _require_within_limits(train: Survey, test: Survey, series: int, span: int) -> None:
-    period = f"{month_name(train.month.min())} to {month_name(test.month.max())}"
+    period = f"{month_name(int(train.month.min()))} to {month_name(int(test.month.max()))}"
     if span > MAX_MONTHS:
         raise InputError(
             f"{train.source} and {test.source} run from {period}, past the limit of "

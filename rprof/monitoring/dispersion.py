@@ -1,7 +1,7 @@
 """How much more each series varies from month to month than binomial sampling would make it.
 
 One series has too few months to tell, so its estimate is moderated toward a line fitted across
-all of them, as limma does for genes (Smyth 2004).
+all of them, as limma does for genes.
 """
 
 from dataclasses import dataclass

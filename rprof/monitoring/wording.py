@@ -68,12 +68,11 @@ def _name(row: Any) -> str:
 def _change(row: Any) -> str:
     size = f"at {row.ratio:.2f} times its rate (95%: {row.ratio_low:.2f} to {row.ratio_high:.2f})"
     name = _name(row)
+    caveat = f" {row.reason.capitalize()}." if row.verdict == "watch" else ""
     return (
         f"{name[0].upper()}{name[1:]} is {row.direction}, "
         f"{'from no finds' if np.isnan(row.ratio) else size}, since about {row.since}: "
-        f"{row.finds:,} found, {row.expected:,.1f} expected."
-        + f" {row.reason.capitalize()}."
-        * (row.verdict == "watch")
+        f"{row.finds:,} found, {row.expected:,.1f} expected.{caveat}"
     )
 
 

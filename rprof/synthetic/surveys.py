@@ -25,7 +25,7 @@ class Scenario:
     flights: int = 50
     citizenships: int = 50
     citizenships_a_flight: int = 10
-    surveys_a_month: float = 2_000  # Sydney has about 1,550 (the report's Table 3.5)
+    surveys_a_month: float = 2_000  # the report's Sydney has about 1,550
     season: float = 0  # the amplitude; each flight peaks in a month of its own
     flight_noise: float = 0  # the standard deviation of each flight's month
     port_noise: float = 0  # the same, shared by every flight
