@@ -45,6 +45,7 @@ _PUBLIC = {
         "parity",
         "prepare",
         "save",
+        "alerts",
         "cutoff",
         "explain",
         "folder_parity",

@@ -16,6 +16,7 @@ from rprof.evaluation.parity import Parity, Tolerance, check_parity
 from rprof.evaluation.study import Study
 from rprof.extracts.preparation import Preparation, prepare_extracts
 from rprof.figures.artist import load_artist
+from rprof.monitoring.assessment import Alerts, assess_surveys
 from rprof.planning.explanation import Explanation, explain_passenger
 from rprof.planning.inputs import characteristics_of, load_volumes, plan_from_sources
 from rprof.planning.load import ScreeningLoad
@@ -33,6 +34,7 @@ from rprof.settings.prepare import EXTRACTS, PrepareSettings
 from rprof.tables.inputs import load_inputs
 from rprof.tables.r_outputs import align_r_outputs, r_output_layout
 from rprof.tables.reading import load
+from rprof.workflows.alerts import write_alerts
 from rprof.workflows.cutoff import write_load
 from rprof.workflows.effect_plots import EffectPlots
 from rprof.workflows.generate import generate_recipe, write_outputs
@@ -86,11 +88,14 @@ def generate(
     return run_algorithm(*load_inputs(train_data, channel_volumes, chosen), chosen)
 
 
-def save(result: Generation | ScreeningLoad, folder: str | os.PathLike[str]) -> None:
-    """Write the files that `rprof generate` or `rprof cutoff` would.
+def save(result: Generation | ScreeningLoad | Alerts, folder: str | os.PathLike[str]) -> None:
+    """Write the files that `rprof generate`, `rprof cutoff` or `rprof alerts` would.
 
     R holds a Generation's model, so save it in the Python session that made it.
     """
+    if isinstance(result, Alerts):
+        write_alerts(result, Path(folder))
+        return
     if isinstance(result, ScreeningLoad):
         with load_artist() as artist:
             write_load(result, Path(folder), artist)
@@ -137,7 +142,7 @@ def folder_parity(
     columns: Mapping[str, str] | None = None,
     tolerance: float | None = None,
     **settings: Any,
-) -> list[Parity | LoadParity]:
+) -> list[Parity | LoadParity | ChartParity]:
     """`rprof parity`: one comparison for each R script whose outputs are in the folder."""
     return parity_of_folder(Path(folder), settings, columns or {}, tolerance, lambda _: None)
 

@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from rprof import __version__
+from rprof.cli.alerts import alerts
 from rprof.cli.apply import explain, rules, score
 from rprof.cli.cutoff import cutoff
 from rprof.cli.doctor import doctor

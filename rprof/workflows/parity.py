@@ -43,7 +43,7 @@ def parity_of_folder(
     mapped: Mapping[str, str],
     tolerance: float | None,
     progress: Progress,
-) -> list[Parity | LoadParity]:
+) -> list[Parity | LoadParity | ChartParity]:
     """One comparison for each script whose outputs are there. rprof's own would always pass."""
     results: list[Parity | LoadParity | ComparisonParity] = []
     table, load_from_r = folder / files.FULL_TRAIN_DATA, _load_is_from_r(folder)
@@ -57,6 +57,10 @@ def parity_of_folder(
     if load_from_r:
         progress("Working out the screening load")
         results.append(_load_parity(folder))
+    if charts_from_r:
+        progress("Working out the control charts")
+        inputs, theirs = require_inputs(folder), read_table(charts, CHART_LAYOUT)
+        results.append(compare_charts(*inputs, theirs))
     return results
 
 
@@ -97,11 +101,13 @@ def _profile_parity(
     )
 
 
-def write_parity(results: list[Parity | LoadParity], folder: Path) -> None:
+def write_parity(results: list[Parity | LoadParity | ChartParity], folder: Path) -> None:
     with staged(folder) as staging:
         for result in results:
             if isinstance(result, LoadParity):
                 write_csv(result.steps, staging.path(Path("parity_load.csv")))
+            elif isinstance(result, ChartParity):
+                write_csv(result.steps, staging.path(Path("parity_charts.csv")))
             else:
                 write_csv(result.steps, staging.path(Path("parity_steps.csv")))
                 write_csv(result.decisions, staging.path(Path("parity_decisions.csv")))
@@ -115,10 +121,8 @@ def _profiles_are_ours(folder: Path) -> bool:
     return False
 
 
-def _load_is_from_r(folder: Path) -> bool:
-    if not (folder / files.CUTOFFS).exists():
+def _is_from_r(path: Path, key: str) -> bool:
+    if not path.exists():
         return False
-    makers = read_table(folder / files.CUTOFFS, Layout(["screen_rate"], ["made_by"])).cells.get(
-        "made_by"
-    )
+    makers = read_table(path, Layout([key], ["made_by"])).cells.get("made_by")
     return makers is None or "rprof" not in set(makers.values)
