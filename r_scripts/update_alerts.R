@@ -213,6 +213,8 @@ draw.sheet <- function(chart, title) {
 # Outputs ----------------------------------------------------------------------
 
 for (folder in c("output_data", "plots")) dir.create(folder, showWarnings = FALSE)
+# These were made by rprof, with the charts that are about to be replaced.
+unlink(c("output_data/alerts.csv", "output_data/records/alerts.json"))
 draw.sheet("cusum", "CUSUM control charts")
 draw.sheet("p", "p control charts")
 

@@ -12,23 +12,26 @@ Names load on first use, so importing rprof is instant and does not start R.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 if TYPE_CHECKING:
-    from rprof.api import audit as audit
-    from rprof.api import compare as compare
-    from rprof.api import cutoff as cutoff
-    from rprof.api import explain as explain
-    from rprof.api import folder_parity as folder_parity
-    from rprof.api import generate as generate
-    from rprof.api import load_profile as load_profile
-    from rprof.api import parity as parity
-    from rprof.api import prepare as prepare
-    from rprof.api import rule_changes as rule_changes
-    from rprof.api import rules as rules
-    from rprof.api import save as save
-    from rprof.api import score as score
-    from rprof.api import study as study
+    from rprof.api.evidence import alerts as alerts
+    from rprof.api.evidence import audit as audit
+    from rprof.api.evidence import compare as compare
+    from rprof.api.evidence import parity as parity
+    from rprof.api.evidence import study as study
+    from rprof.api.folders import folder_parity as folder_parity
+    from rprof.api.folders import load_profile as load_profile
+    from rprof.api.folders import report as report
+    from rprof.api.folders import run as run
+    from rprof.api.folders import save as save
+    from rprof.api.profiles import cutoff as cutoff
+    from rprof.api.profiles import explain as explain
+    from rprof.api.profiles import generate as generate
+    from rprof.api.profiles import prepare as prepare
+    from rprof.api.profiles import rule_changes as rule_changes
+    from rprof.api.profiles import rules as rules
+    from rprof.api.profiles import score as score
     from rprof.errors import FitError as FitError
     from rprof.errors import InputError as InputError
     from rprof.errors import OutputError as OutputError
@@ -40,23 +43,17 @@ if TYPE_CHECKING:
     from rprof.workflows.doctor import doctor as doctor
 
 _PUBLIC = {
-    "rprof.api": (
-        "generate",
-        "parity",
+    "rprof.api.profiles": (
         "prepare",
-        "save",
-        "alerts",
-        "cutoff",
-        "explain",
-        "folder_parity",
-        "load_profile",
-        "rule_changes",
-        "rules",
+        "generate",
         "score",
-        "compare",
-        "study",
-        "audit",
+        "explain",
+        "rules",
+        "rule_changes",
+        "cutoff",
     ),
+    "rprof.api.evidence": ("compare", "study", "audit", "alerts", "parity"),
+    "rprof.api.folders": ("run", "report", "save", "load_profile", "folder_parity"),
     "rprof.errors": (
         "FitError",
         "InputError",
@@ -74,10 +71,12 @@ __all__ = sorted(_HOMES)
 
 
 def __getattr__(name: str) -> Any:
+    if name == "infestation":
+        return import_module("rprof.infestation")
     if name not in _HOMES:
         raise AttributeError(f"module 'rprof' has no attribute {name!r}")
     return getattr(import_module(_HOMES[name]), name)
 
 
 def __dir__() -> list[str]:
-    return [*__all__, "__version__"]
+    return [*__all__, "infestation", "__version__"]

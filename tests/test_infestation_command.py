@@ -2,15 +2,13 @@
 
 import re
 
+import helpers
 import pandas as pd
 import pytest
-from click.testing import CliRunner
 from helpers import ROOT, read, read_json, snapshot
 from pypdf import PdfReader
 
 import rprof
-from rprof.cli import Commands
-from rprof.cli.infestation import infestation
 
 COUNTS = "pathway,infested,sampled\n" + "".join(
     f"{name},{k},600\n" for name, ks in (("=Roses", "0027"), ("NA", "0001")) for k in ks
@@ -18,10 +16,7 @@ COUNTS = "pathway,infested,sampled\n" + "".join(
 
 
 def run(*arguments, status=0):
-    words = ["infestation", *map(str, arguments)]
-    result = CliRunner().invoke(Commands(commands=[infestation]), words, catch_exceptions=False)
-    assert result.exit_code == status, result.output
-    return result
+    return helpers.run("infestation", *arguments, status=status)
 
 
 def written(folder, text):
@@ -42,7 +37,7 @@ def test_estimate_then_sample_size_then_pass_fail(tmp_path):
     assert list(table["p_pooled"]) == pytest.approx([9 / 2400, 1 / 2400])
     assert "=ROSES" in text_of(tmp_path / "plots/infestation.pdf")
     assert "Equation B1" in text_of(tmp_path / "plots/infestation_bias.pdf")
-    record = read_json(tmp_path / "output_data/infestation_run.json")
+    record = read_json(tmp_path / "output_data/records/infestation-estimate.json")
     assert record["inputs"][0]["bytes"] == len(COUNTS)
 
     run("-C", tmp_path, "sample-size", "--pathway", "=roses", "--sampled", 1, "--sampled", 600)

@@ -11,16 +11,31 @@ from rprof import __version__
 from rprof.cli.alerts import alerts
 from rprof.cli.apply import explain, rules, score
 from rprof.cli.cutoff import cutoff
-from rprof.cli.doctor import doctor
 from rprof.cli.evaluate import audit, compare, study
 from rprof.cli.generate import generate
+from rprof.cli.infestation import infestation
 from rprof.cli.parity import parity
 from rprof.cli.prepare import prepare
+from rprof.cli.run import report, run
+from rprof.cli.setup import completion, doctor, init, r_scripts
 from rprof.cli.simulate import demo, simulate
 from rprof.errors import RprofError
 
+GROUPS = {
+    "The whole job": (demo, init, run, report),
+    "Step by step": (prepare, generate, cutoff, compare, alerts),
+    "Applying a profile": (score, explain, rules),
+    "More evidence": (audit, study, infestation),
+    "R, and setting up": (parity, r_scripts, doctor, simulate, completion),
+}
+
 
 class Commands(click.Group):
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, commands in GROUPS.items():
+            with formatter.section(title):
+                formatter.write_dl([(f"{x.name:<11}", x.get_short_help_str(200)) for x in commands])
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
@@ -46,10 +61,9 @@ def cli(ctx: click.Context, folder: str | None) -> None:
         ctx.default_map = {name: {"folder": folder} for name in cli.commands}
 
 
-for command in (prepare, generate, cutoff, score, explain, rules, parity, simulate, demo, doctor):
-    cli.add_command(command)
-for command in (compare, study, audit):
-    cli.add_command(command)
+for commands in GROUPS.values():
+    for command in commands:
+        cli.add_command(command)
 
 
 def main() -> None:
@@ -62,6 +76,6 @@ def main() -> None:
     # Array work hands the interpreter to the drawing thread often, and must get it back soon.
     sys.setswitchinterval(0.0002)
     try:
-        cli()
+        cli(prog_name="rprof")
     finally:
         gc.freeze()  # or exiting takes a third of a second

@@ -4,17 +4,18 @@ from typing import Any
 import click
 
 from rprof.cli.options import (
-    FILE,
     date_order_option,
     folder_option,
+    given_inputs,
+    input_options,
     progress_printer,
     quiet_option,
     stacked,
 )
-from rprof.figures.chart_artist import chart_artist
+from rprof.figures.artist import Artist
 from rprof.settings.alerts import AlertSettings
-from rprof.settings.file import read_settings_file
 from rprof.workflows import folder as files
+from rprof.workflows.periods import section_settings
 
 RETRAIN_EXIT = 3  # 1 and 2 are errors
 NUMBERS = {
@@ -31,8 +32,7 @@ NUMBERS = {
 @click.command()
 @folder_option()
 @click.option("--exit-code", is_flag=True, help=f"Exit with {RETRAIN_EXIT} on any retrain.")
-@click.option("--train-survey", type=FILE, help=f"Read this, not {files.TRAIN_SURVEY}.")
-@click.option("--test-survey", type=FILE, help=f"Read this, not {files.TEST_SURVEY}.")
+@input_options("train-survey", "test-survey")
 @stacked(
     *(
         click.option(
@@ -53,13 +53,11 @@ def alerts(folder: Path, exit_code: bool, quiet: bool, **options: Any) -> None:
       rprof alerts
       rprof alerts -C SYD --exit-code --quiet
     """
-    train, test = options.pop("train_survey"), options.pop("test_survey")
-    saved = read_settings_file(folder / files.SETTINGS, AlertSettings, "alerts")
-    settings, progress = AlertSettings.of(saved, options), progress_printer(quiet)
-    with chart_artist() as artist:
+    given, settings = given_inputs(options), section_settings(folder, AlertSettings, options)
+    with Artist("alerts") as artist:
         from rprof.workflows.alerts import alerts_folder
 
-        result = alerts_folder(folder, settings, progress, train=train, test=test, artist=artist)
+        result = alerts_folder(folder, settings, progress_printer(quiet), artist, given)
     click.echo(f"\n{result.summary()}\n\nThe verdicts are in {folder / files.ALERTS}")
     click.echo(f"The charts are in {folder / files.PLOTS}")
     if exit_code and result.retrain:

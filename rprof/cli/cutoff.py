@@ -14,7 +14,7 @@ from rprof.cli.options import (
     quiet_option,
     stacked,
 )
-from rprof.figures.artist import load_artist
+from rprof.figures.artist import Artist
 from rprof.settings.planning import CutoffSettings, Policy
 from rprof.workflows import folder as files
 from rprof.workflows.periods import section_settings
@@ -46,7 +46,7 @@ def cutoff(folder: Path, profile: Path | None, quiet: bool, **options: Any) -> N
     """
     given, policy = given_inputs(options), section_settings(folder, Policy, options)
     settings, progress = section_settings(folder, CutoffSettings, options), progress_printer(quiet)
-    with load_artist() as artist:
+    with Artist("cutoff") as artist:
         from rprof.workflows.cutoff import cutoff_folder
         from rprof.workflows.saved_model import load_model
 

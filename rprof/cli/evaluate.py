@@ -28,7 +28,7 @@ from rprof.settings.evaluation import (
     StudySettings,
 )
 from rprof.workflows import folder as files
-from rprof.workflows.periods import folder_settings, section_settings
+from rprof.workflows.periods import folder_settings, last_generated, section_settings
 
 SPLIT = ("train-data", "channel-volumes", "test-data")
 seed_option = click.option(
@@ -45,7 +45,7 @@ MODELS = "\b\nModels:\n" + "\n".join(f"  {name:<13} {text}" for name, text in CA
     type=Spelled([*CANDIDATES, "all"]),
     metavar="NAME",
     multiple=True,
-    help=f"One from the list below, or all. Repeatable.  [default: {', '.join(USUAL_CANDIDATES)}]",
+    help=f"A model to try, or all. Repeatable.  [default: {', '.join(USUAL_CANDIDATES)}]",
 )
 @click.option(
     "--other-port",
@@ -58,7 +58,9 @@ MODELS = "\b\nModels:\n" + "\n".join(f"  {name:<13} {text}" for name, text in CA
 @columns_option("Try adding a characteristic that is a number.", "--with-numeric")
 @columns_option("Try leaving out a characteristic.", "--without")
 @columns_option("Your own scores, in the test data. Higher is riskier.", "--scores")
-@click.option("--resamples", type=int, help="For the intervals.  [default: 2000]")
+@click.option(
+    "--resamples", type=int, help="How many resamples the intervals use.  [default: 2000]"
+)
 @seed_option
 @stacked(*FIT_OPTIONS, input_options(*SPLIT), quiet_option)
 def compare(folder: Path, other_port: tuple[Path, ...], quiet: bool, **options: Any) -> None:
@@ -76,7 +78,14 @@ def compare(folder: Path, other_port: tuple[Path, ...], quiet: bool, **options: 
     start_r()
     from rprof.workflows.compare import compare_folder
 
-    result = compare_folder(folder, settings, chosen, progress_printer(quiet), given, other_port)
+    result = compare_folder(
+        folder,
+        settings,
+        chosen,
+        progress_printer(quiet),
+        given,
+        other_port or [folder / x for x in chosen.other_port],
+    )
     click.echo(f"\n{result.summary()}\n\nThe table is {folder / files.COMPARISON}")
     click.echo(f"The gain curves are in {folder / files.COMPARISON_PLOT}")
 
@@ -85,7 +94,9 @@ def compare(folder: Path, other_port: tuple[Path, ...], quiet: bool, **options: 
 @click.argument("experiment", type=Spelled(EXPERIMENTS))
 @folder_option()
 @click.option(
-    "--replicates", type=int, help="[default: 50 for each survey size; 100 for uncertainty]"
+    "--replicates",
+    type=int,
+    help="How many to fit.  [default: 50 for each survey size; 100 for uncertainty]",
 )
 @click.option(
     "--survey-share",
@@ -99,7 +110,11 @@ def compare(folder: Path, other_port: tuple[Path, ...], quiet: bool, **options: 
     help="The months that ageing trains on.  [default: the first 12]",
 )
 @seed_option
-@click.option("--cores", type=int, help="The answer is the same on any number.  [default: all]")
+@click.option(
+    "--cores",
+    type=int,
+    help="How many cores to use. The answer is the same on any number.  [default: all]",
+)
 @stacked(*CAPACITY_OPTIONS, *MODEL_OPTIONS, *FIT_OPTIONS)
 @stacked(input_options(*SPLIT, "monthly-data", "monthly-channels"), quiet_option)
 def study(experiment: str, folder: Path, quiet: bool, **options: Any) -> None:
@@ -111,7 +126,9 @@ def study(experiment: str, folder: Path, quiet: bool, **options: Any) -> None:
       rprof study uncertainty --screen-rate 0.1
     """
     given, chosen = given_inputs(options), section_settings(folder, StudySettings, options)
-    settings = folder_settings(folder, options, prepared=not any(given.values()), as_last_run=True)
+    settings = folder_settings(
+        folder, options, prepared=not any(given.values()), beneath=last_generated(folder)
+    )
     from rprof.workflows.study import study_folder
 
     result = study_folder(folder, experiment, settings, chosen, progress_printer(quiet), given)

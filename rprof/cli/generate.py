@@ -12,7 +12,6 @@ from rprof.cli.options import (
     settings_options,
     start_r,
 )
-from rprof.settings.generate import Settings
 from rprof.workflows import folder as files
 from rprof.workflows.periods import folder_settings
 
@@ -34,10 +33,6 @@ def generate(folder: Path, quiet: bool, **options: Any) -> None:
     """
     given = given_inputs(options)
     settings = folder_settings(folder, options, prepared=given[files.TRAIN_DATA] is None)
-    run_and_report(folder, settings, quiet, given)
-
-
-def run_and_report(folder: Path, settings: Settings, quiet: bool, given: Any = None) -> None:
     settings.require_capacity()
     start_r()
     from rprof.workflows.generate import generate_folder

@@ -12,9 +12,12 @@ from rprof.cli.options import (
     quiet_option,
     stacked,
 )
+from rprof.figures.artist import Artist
 from rprof.settings.infestation import ExperimentSettings, InfestationSettings
 from rprof.workflows import folder as files
 from rprof.workflows import infestation as workflow
+from rprof.workflows.periods import section_settings
+from rprof.workflows.records import Recipe
 
 COLUMNS = {
     "pathway": "The column that names the pathway.",
@@ -39,12 +42,15 @@ def _experiment_option(name: str, text: str) -> Decorator:
 
 
 @click.group()
-@folder_option()
+@folder_option(writes=False)
 @click.pass_context
 def infestation(ctx: click.Context, folder: Path) -> None:
     """Estimate pathways' infestation rates from consignment inspections.
 
     This follows Trouvé and Robinson, who show that pass/fail results understate the rate.
+
+    \b
+      rprof infestation estimate lots.csv --pathway genus --infested k --sampled n
     """
     ctx.default_map = {name: {"folder": folder} for name in infestation.commands}
 
@@ -76,7 +82,7 @@ def estimate(file: Path | None, folder: Path, quiet: bool, **options: Any) -> No
       rprof infestation estimate lots.csv --result outcome --sample-size 600
       rprof infestation estimate totals.csv --failed rejected --inspected lots --sigma 2
     """
-    settings = workflow.folder_settings(folder, options)
+    settings = section_settings(folder, InfestationSettings, options)
     result = workflow.estimate_folder(folder, file, settings, progress_printer(quiet))
     click.echo(f"\n{result.summary()}\n")
     click.echo(f"Every pathway is in {folder / files.INFESTATION}")
@@ -100,20 +106,22 @@ def simulate(folder: Path, quiet: bool, **options: Any) -> None:
       rprof infestation simulate --sample-size 3000 --sigma 0 --sigma 3
     """
     settings, progress = ExperimentSettings.of(options), progress_printer(quiet)
-    with workflow.experiment_artist() as artist:
+    with Artist("infestation simulate") as artist:
         from rprof.infestation.experiment import run_experiment
 
         progress("Simulating")
         result = run_experiment(settings)
         progress("Drawing the figures")
-        workflow.write_experiment(result, folder, artist)
+        workflow.write_experiment(
+            result, folder, artist, Recipe.of("infestation simulate", folder, [], settings)
+        )
     click.echo(f"\n{result.summary()}\n")
     click.echo(f"The numbers are in {folder / workflow.SIMULATION}")
     click.echo(f"The figures are in {folder / files.PLOTS}")
 
 
 @infestation.command("sample-size")
-@folder_option()
+@folder_option(writes=False)
 @click.option("--rate", type=float, help="The share of units infested: 0.005.")
 @click.option("--sensitivity", type=float, help="The chance of finding it.  [default: 0.95]")
 @click.option(
@@ -156,5 +164,7 @@ def sample_size(
     elif pathway is not None or alpha is None or sigma is None:
         raise click.UsageError("Give both --alpha and --sigma, or else --pathway.")
     result = sampling.leakage(alpha, sigma, sampled or sampling.USUAL_SIZES)
-    workflow.write_leakage(result, folder)
+    with Artist("infestation sample-size") as artist:
+        recipe = Recipe("infestation sample-size", {}, {"alpha": alpha, "sigma": sigma})
+        workflow.write_leakage(result, folder, artist, recipe)
     click.echo(f"{result.summary()}\n\nThe numbers are in {folder / workflow.LEAKAGE}")

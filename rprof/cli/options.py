@@ -18,6 +18,8 @@ INPUTS = {
     "test-data": files.TEST_DATA,
     "monthly-data": files.MONTHLY_DATA,
     "monthly-channels": files.MONTHLY_CHANNELS,
+    "train-survey": files.TRAIN_SURVEY,
+    "test-survey": files.TEST_SURVEY,
     "volumes": files.VOLUMES,
     "schedules": files.SCHEDULE,
     "airports": files.AIRPORTS,
@@ -76,7 +78,7 @@ MODEL_OPTIONS: tuple[Decorator, ...] = (
     choice_option("metric", "What to rank cohorts by."),
     choice_option("model", "glm has fixed effects only. linked lets the survey borrow from finds."),
 )
-FIT_OPTIONS: tuple[Decorator, ...] = (
+TERM_OPTIONS: tuple[Decorator, ...] = (
     click.option(
         "--legacy/--no-legacy",
         default=None,
@@ -86,10 +88,21 @@ FIT_OPTIONS: tuple[Decorator, ...] = (
     columns_option("Add a characteristic with many levels, as a random effect.", "--add-random"),
     columns_option("Add a characteristic that is a number, with one slope.", "--add-numeric"),
     columns_option("Leave out flt, origin, gender or age.", "--drop"),
+)
+FIT_OPTIONS: tuple[Decorator, ...] = (
+    *TERM_OPTIONS,
     choice_option("found", "Which count of finds the metrics use."),
     choice_option("other_channel", "How to count the channel named Other."),
     click.option("--port", help="The airport, if the channel volumes cover several."),
     choice_option("optimizer", "lme4 leaves the whole search to lme4, which is far slower."),
+)
+WINDOW_OPTIONS: tuple[Decorator, ...] = (
+    click.option("--port", multiple=True, help="The airport. Repeatable."),
+    click.option(
+        "--all-ports", is_flag=True, default=None, help="Every port, each in its own folder."
+    ),
+    click.option("--train", metavar="FIRST:LAST", help="The training months: 2015-07:2018-06."),
+    click.option("--test", metavar="FIRST:LAST", help="The test months, if any."),
 )
 date_order_option = click.option(
     "--date-order",

@@ -3,7 +3,7 @@ from typing import Any
 
 import click
 
-from rprof.cli.options import pairs, progress_printer, quiet_option, settings_options
+from rprof.cli.options import pairs, progress_printer, quiet_option, settings_options, start_r
 
 
 @click.command()
@@ -40,7 +40,7 @@ def parity(
 ) -> None:
     """Check that rprof reproduces what the R scripts made in a folder.
 
-    It covers profile_generation.R, determine_cutoff.R and update_alerts.R.
+    It covers profile_generation.R, determine_cutoff.R, compare_models.R and update_alerts.R.
 
     Exits with 1 past the tolerance. The settings come from R's own record where it left one.
     Otherwise give any that differ from the defaults; the mode and capacity are worked out.
@@ -49,9 +49,7 @@ def parity(
       rprof parity old/SYD
       rprof parity old/SYD --map risk=pred --map screened=n.screened
     """
-    from rprof.rbridge import session
-
-    session.current()  # R starts while Python imports and reads
+    start_r()
     from rprof.workflows.parity import parity_of_folder, write_parity
 
     results = parity_of_folder(folder, options, mapped, tolerance, progress_printer(quiet))

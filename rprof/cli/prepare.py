@@ -5,17 +5,20 @@ import click
 
 from rprof.cli.options import (
     FILE,
+    WINDOW_OPTIONS,
     Decorator,
     choice_option,
     date_order_option,
     folder_option,
     progress_printer,
     quiet_option,
+    stacked,
 )
-from rprof.figures.artist import survey_bias_artist
+from rprof.figures.artist import Artist
 from rprof.settings.file import read_settings_file
 from rprof.settings.prepare import EXTRACTS, PrepareSettings
 from rprof.workflows import folder as files
+from rprof.workflows.extracts import find_extracts
 
 
 def _extract(name: str, text: str) -> Decorator:
@@ -29,10 +32,7 @@ def _extract(name: str, text: str) -> Decorator:
 @_extract("interceptions", "One row for each find (Table 3.6).")
 @_extract("survey", "One row for each endpoint survey (Table 3.9).")
 @_extract("schedules", "Optional: the flight schedules (Table 3.3).")
-@click.option("--port", multiple=True, help="The port to prepare. Repeatable.")
-@click.option("--all-ports", is_flag=True, default=None, help="Every port, each in its own folder.")
-@click.option("--train", metavar="FIRST:LAST", help="The training months: 2015-07:2018-06.")
-@click.option("--test", metavar="FIRST:LAST", help="The test months, if any.")
+@stacked(*WINDOW_OPTIONS)
 @click.option("--ages", metavar="MIN:MAX", help="The ages to keep.  [default: 1:100]")
 @choice_option("finds", "high-risk keeps only high-risk finds that were undeclared or prompted.")
 @choice_option("old_routes", "What becomes of a flight's history when its route changes.")
@@ -49,16 +49,18 @@ def _extract(name: str, text: str) -> Decorator:
 def prepare(folder: Path, quiet: bool, **options: Any) -> None:
     """Turn the raw extracts into input_data/, accounting for every row.
 
-    Each extract may be CSV, Excel, Parquet or gzip, in one file or several.
+    Each extract may be CSV, Excel, Parquet or gzip, in one file or several. If you name none,
+    they are the files in raw_data/ that start with volumes, channels and so on.
 
     \b
       rprof prepare --volumes v.csv --channels c.csv --interceptions i.xlsx \\
         --survey s.xlsx --port SYD --train 2015-07:2018-06 --test 2018-07:2019-06
     """
     sources = {name: options.pop(name) for name in EXTRACTS}
-    saved = read_settings_file(folder / files.SETTINGS, PrepareSettings, "prepare")
+    saved = read_settings_file(folder / files.SETTINGS, PrepareSettings)
     settings = PrepareSettings.of(saved, options)
-    with survey_bias_artist() as artist:
+    sources = sources if any(sources.values()) else find_extracts(folder, saved)
+    with Artist("prepare") as artist:
         from rprof.workflows.prepare import prepare_folder
 
         result = prepare_folder(folder, sources, settings, progress_printer(quiet), artist)

@@ -2,9 +2,8 @@ from pathlib import Path
 
 import click
 
-from rprof.cli.generate import run_and_report
-from rprof.cli.options import Decorator, folder_option, quiet_option
-from rprof.settings.generate import Settings
+from rprof.cli.options import Decorator, folder_option, progress_printer, quiet_option, start_r
+from rprof.cli.run import run_and_tell
 from rprof.settings.prepare import EXTRACTS
 from rprof.synthetic.sizes import SIZES, YEARS
 from rprof.workflows import folder as files
@@ -17,7 +16,9 @@ overwrite_option = click.option("--overwrite", is_flag=True, help="Replace exist
 
 def size_option(default: str, *more: str) -> Decorator:
     sizes = click.Choice([*SIZES, *more], case_sensitive=False)
-    return click.option("--size", type=sizes, default=default, show_default=True)
+    return click.option(
+        "--size", type=sizes, default=default, show_default=True, help="How large a port."
+    )
 
 
 @click.command()
@@ -49,22 +50,26 @@ def simulate(folder: Path, size: str, seed: int, visa: bool, raw: bool, overwrit
 @overwrite_option
 @quiet_option
 def demo(folder: Path, size: str, seed: int, overwrite: bool, quiet: bool) -> None:
-    """Simulate a port and build its profiles, screening 10%."""
-    from rprof.rbridge import session
+    """Show every step on a simulated port, from raw extracts to report.html.
 
-    session.current()  # R starts while the port is drawn
-    _write_port(folder, size, seed, visa=False, overwrite=overwrite)
-    run_and_report(folder, Settings(screen_rate=0.1, years=YEARS), quiet)
-    click.echo(f"To see the load by weekday and hour, run: rprof cutoff -C {folder}")
-    click.echo("All of this is simulated. The codes stand for no real flight or country.")
+    \b
+      rprof demo
+    """
+    start_r()
+    progress_printer(quiet)("Simulating four years of a port")
+    from rprof.workflows.demo import write_demo
+
+    write_demo(folder, size, seed, overwrite=overwrite)
+    remark = "\nAll of this is simulated. The codes stand for no real flight or country."
+    run_and_tell(folder, {}, quiet, force=overwrite, remark=remark)
 
 
 def _write_extracts(folder: Path, size: str, seed: int, *, visa: bool, overwrite: bool) -> None:
     from rprof.synthetic.extracts import simulate_extracts
-    from rprof.workflows.simulate import write_extracts
+    from rprof.workflows.simulate import extract_tables, write_simulated
 
     extracts = simulate_extracts(size, seed=seed, visa=visa)
-    write_extracts(extracts, folder, overwrite=overwrite)
+    write_simulated(extract_tables(extracts), folder, overwrite=overwrite)
     sizes = ", ".join(f"{len(getattr(extracts, name)):,} rows of {name}" for name in EXTRACTS)
     sources = " ".join(f"--{name} {folder / files.RAW / name}.csv" for name in EXTRACTS)
     click.echo(f"Simulated {sizes}.")

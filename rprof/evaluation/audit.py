@@ -37,6 +37,7 @@ class Audit:
     characteristics: pd.DataFrame  # the capture lost without each
     bar: float  # the rate on arrival that the profile's threshold stands for
     notes: tuple[str, ...]
+    profile: Profile
 
     def __repr__(self) -> str:
         return f"<Audit: {(self.groups['mark'] == OVER).sum()} groups over-screened>"
@@ -96,7 +97,7 @@ def audit_sources(
         )
     rate = float(groups["screened_share"].iloc[0])
     losses = _losses(split, settings, rate, progress, tested=test_data is not None)
-    return Audit(groups, calibration, losses, bar, tuple(notes))
+    return Audit(groups, calibration, losses, bar, tuple(notes), profile)
 
 
 def _scored(profile: Profile, cohorts: pd.DataFrame, share: float, policy: Policy) -> pd.DataFrame:

@@ -34,6 +34,11 @@ def summarise(audit: Audit) -> str:
     return "\n\n".join(blocks + bullets("Notes", audit.notes))
 
 
+def outcome(groups: pd.DataFrame) -> str:
+    over = int((groups["mark"] == OVER).sum())
+    return f"{over or 'no'} group{'s are' if over > 1 else ' is'} shown to be over-screened"
+
+
 def headline(groups: pd.DataFrame) -> str:
     over, unproven, supported = (
         int((groups["mark"] == x).sum()) for x in (OVER, UNPROVEN, SUPPORTED)

@@ -27,6 +27,7 @@ from rprof.settings.evaluation import (
 from rprof.settings.generate import Settings
 from rprof.tables.reading import Source
 
+BASELINE_SETTINGS: dict[str, Any] = {"model": "glmer", "metric": "approach_rate"}
 Plan = dict[str, tuple[str, Callable[[Trainer], Trained]]]
 
 
@@ -65,7 +66,7 @@ def compare_sources(
     progress: Progress = lambda _: None,
 ) -> Comparison:
     """The baseline is always Algorithm 1, whichever model and metric `settings` name."""
-    settings = replace(settings, model="glmer", metric="approach_rate")
+    settings = replace(settings, **BASELINE_SETTINGS)
     plan = make_plan(settings, chosen, bool(other_ports), learners or {})
     everything = settings
     for name, kind in chosen.trials.items():

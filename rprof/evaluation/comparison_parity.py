@@ -1,45 +1,21 @@
 """Compare rprof's scores and gain curves with those of compare_models.R."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import pandas as pd
 from scipy.special import expit
 
 from rprof.arrays import Floats
+from rprof.evaluation.agreement import Agreement
 from rprof.evaluation.comparison import Comparison
 from rprof.evaluation.gain import Gain, Ranks
 from rprof.evaluation.parity import NEGLIGIBLE, NEGLIGIBLE_IN_R
-from rprof.text import table_lines, wrapped
 
 ARITHMETIC = 1e-10
-
-
-@dataclass(frozen=True)
-class ComparisonParity:
-    steps: pd.DataFrame  # model, quantity, difference, tolerance, within
-
-    @property
-    def passed(self) -> bool:
-        return bool(self.steps["within"].all())
-
-    def summary(self) -> str:
-        binding = self.steps["tolerance"].notna()
-        shown = self.steps.assign(
-            difference=self.steps["difference"].map("{:.1e}".format),
-            tolerance=self.steps["tolerance"].map("{:g}".format).where(binding, ""),
-            within=self.steps["within"].map({True: "ok", False: "DIFFERS"}).where(binding, ""),
-        )
-        title = (
-            "The model comparison. Largest differences from R: relative for risks, and absolute "
-            "for the curves. Two cohorts of nearly one risk can swap places, so the curves from "
-            "each side's own scores are only reported."
-        )
-        lines = [wrapped(title), *table_lines(shown.rename(columns={"within": ""})), ""]
-        if self.passed:
-            return "\n".join([*lines, "PASS: rprof matches compare_models.R."])
-        model, quantity = self.steps.loc[~self.steps["within"], ["model", "quantity"]].iloc[0]
-        return "\n".join([*lines, f"FAIL: the first thing that diverges is {model}: {quantity}."])
+TITLE = (
+    "The model comparison. Largest differences from R: relative for risks, and absolute for the "
+    "curves. Two cohorts of nearly one risk can swap places, so the curves from each side's own "
+    "scores are only reported."
+)
 
 
 def compare_comparisons(
@@ -47,7 +23,7 @@ def compare_comparisons(
     r_table: pd.DataFrame,
     r_scores: dict[str, Floats],
     tolerances: dict[str, float],
-) -> ComparisonParity:
+) -> Agreement:
     """`r_scores` are in the order of our test data. A model that only R has is checked on them."""
     rows = []
     for model, theirs in r_scores.items():
@@ -65,8 +41,7 @@ def compare_comparisons(
         if model in tolerances:
             rows.append((model, "curves from our scores", far, np.nan))
     steps = pd.DataFrame(rows, columns=["model", "quantity", "difference", "tolerance"])
-    within = (steps["difference"] <= steps["tolerance"]) | steps["tolerance"].isna()
-    return ComparisonParity(steps.assign(within=within))
+    return Agreement.of("compare_models.R", "comparison", TITLE, steps)
 
 
 def _curve_gap(ranks: Ranks, test: pd.DataFrame, reported: pd.DataFrame) -> float:

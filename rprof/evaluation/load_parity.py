@@ -1,14 +1,12 @@
 """Compare the screening load with what determine_cutoff.R made of the same model."""
 
-from dataclasses import dataclass
-
 import pandas as pd
 
+from rprof.evaluation.agreement import Agreement
 from rprof.planning.load import ScreeningLoad
 from rprof.tables.checks import Checker
 from rprof.tables.layout import Layout
 from rprof.tables.raw import RawTable
-from rprof.text import table_lines
 
 TOLERANCE = 1e-6  # both sides apply one model, so only arithmetic can differ
 # For each of R's files, in the order of the steps: its keys, and the quantities to compare.
@@ -18,31 +16,6 @@ COMPARED = {
     "screening_load": (["screen_rate", "weekday", "hour"], ["passengers", "screened"]),
 }
 CODES = ("weekday", "flt")
-
-
-@dataclass(frozen=True)
-class LoadParity:
-    steps: pd.DataFrame  # table, quantity, difference, within
-
-    @property
-    def passed(self) -> bool:
-        return bool(self.steps["within"].all())
-
-    def summary(self) -> str:
-        shown = self.steps.assign(
-            difference=self.steps["difference"].map("{:.1e}".format),
-            within=self.steps["within"].map({True: "ok", False: "DIFFERS"}),
-        )
-        lines = [
-            f"The screening load. Largest relative differences from R (tolerance {TOLERANCE:g}):"
-        ]
-        lines += [*table_lines(shown.rename(columns={"within": ""})), ""]
-        if self.passed:
-            return "\n".join([*lines, "PASS: rprof matches determine_cutoff.R."])
-        table, quantity = self.steps.loc[~self.steps["within"], ["table", "quantity"]].iloc[0]
-        return "\n".join(
-            [*lines, f"FAIL: the first thing that diverges is {quantity} in {table}.csv."]
-        )
 
 
 def layout_of(name: str) -> Layout:
@@ -56,7 +29,7 @@ def check_r_table(table: RawTable) -> pd.DataFrame:
     return pd.DataFrame(columns)
 
 
-def compare_load(ours: ScreeningLoad, theirs: dict[str, pd.DataFrame]) -> LoadParity:
+def compare_load(ours: ScreeningLoad, theirs: dict[str, pd.DataFrame]) -> Agreement:
     rows = []
     for name, (keys, quantities) in COMPARED.items():
         a, b = (_summed(table, keys, quantities) for table in (getattr(ours, name), theirs[name]))
@@ -64,7 +37,8 @@ def compare_load(ours: ScreeningLoad, theirs: dict[str, pd.DataFrame]) -> LoadPa
         largest = ((a - b).abs() / b.abs().clip(lower=1e-6)).max()
         rows += [(name, quantity, largest[quantity]) for quantity in quantities]
     steps = pd.DataFrame(rows, columns=["table", "quantity", "difference"])
-    return LoadParity(steps.assign(within=steps["difference"] <= TOLERANCE))
+    title = "The screening load. Largest relative differences from R:"
+    return Agreement.of("determine_cutoff.R", "load", title, steps.assign(tolerance=TOLERANCE))
 
 
 def _summed(table: pd.DataFrame, keys: list[str], quantities: list[str]) -> pd.DataFrame:

@@ -12,7 +12,7 @@ from rprof.tables.cohorts import cohort_numbers, columns_of
 
 Extend = Callable[[pd.DataFrame], pd.DataFrame]
 PAIR = "flt × origin"
-# With a further random term, the search holds a dense block of flight and citizenship pairs × their levels.
+# With a third random term, the search holds a dense block of pairs × the other terms' levels.
 MAX_PAIR_ENTRIES = 3_000_000
 LEAST_SHARE = 0.05  # of passengers, for a gender to get a slope of its own
 

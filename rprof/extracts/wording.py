@@ -36,6 +36,24 @@ def summarise(result: "Preparation") -> str:
     )
 
 
+def problems(result: "Preparation") -> list[str]:
+    """What a reader of the results should know about the extracts."""
+    ledger, lines = result.reconciliation, []
+    counted = ledger[ledger["status"].isin(["used", "rejected"])].groupby("extract")["rows"].sum()
+    for name, faults in (
+        ledger[ledger["fault"]].groupby("extract", sort=False)["rows"].sum().items()
+    ):
+        share = faults / counted[str(name)]
+        lines.append(
+            f"{faults:,} faulty rows of {name} ({share:.2%}) were set aside: see rejects.csv."
+        )
+    if count := len(result.route_changes):
+        lines.append(
+            f"A flight changed route {count:,} time{'s' * (count > 1)}: see route_changes.csv."
+        )
+    return [*lines, *result.notes]
+
+
 def _shown(table: pd.DataFrame) -> pd.DataFrame:
     rates = [name for name in table.columns if name.endswith(("_share", "_ncr"))]
     percentages = {name: table[name].map("{:.1%}".format).replace("nan%", "") for name in rates}

@@ -14,11 +14,25 @@ from typing import Any, Self
 
 from rprof.errors import OutputError
 
+# For each command, the module of this package and the function that draw its figures.
+DRAWINGS = {
+    "prepare": ("survey_bias", "draw_survey_bias"),
+    "cutoff": ("load", "draw_load"),
+    "compare": ("gain", "draw_comparison"),
+    "study": ("gain", "draw_study"),
+    "audit": ("audit", "draw_audit"),
+    "alerts": ("control_charts", "draw_sheets"),
+    "infestation estimate": ("infestation", "draw_estimates"),
+    "infestation simulate": ("infestation_experiment", "draw_experiment"),
+    "infestation sample-size": ("infestation", "draw_leakage"),
+}
+
 
 class Artist:
-    """Calls one function of a module in this package, once."""
+    """Draws one command's figures, once."""
 
-    def __init__(self, module: str, function: str) -> None:
+    def __init__(self, command: str) -> None:
+        module, function = DRAWINGS[command]
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", __name__, f"{__package__}.{module}", function],
             stdin=subprocess.PIPE,
@@ -46,26 +60,6 @@ class Artist:
             cause = log.decode(errors="replace").strip().rpartition("\n")[2]
             raise OutputError(f"The figures could not be drawn ({cause}). Nothing was written.")
         return pickle.loads(reply)
-
-
-def load_artist() -> Artist:
-    return Artist("load", "draw_load")
-
-
-def survey_bias_artist() -> Artist:
-    return Artist("survey_bias", "draw_survey_bias")
-
-
-def comparison_artist() -> Artist:
-    return Artist("gain", "draw_comparison")
-
-
-def study_artist() -> Artist:
-    return Artist("gain", "draw_study")
-
-
-def audit_artist() -> Artist:
-    return Artist("audit", "draw_audit")
 
 
 if __name__ == "__main__":

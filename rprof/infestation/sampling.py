@@ -11,7 +11,7 @@ from rprof.errors import SettingsError
 from rprof.infestation.equations import rate_from_failures, rate_of, sensitivity_of
 from rprof.infestation.quadrature import log_chance, mean_rate
 from rprof.infestation.wording import percent
-from rprof.settings.infestation import link_value, proper_fraction, several, spread, whole
+from rprof.settings.infestation import distinct, link_value, proper_fraction, spread, whole
 from rprof.text import table_lines, wrapped
 
 USUAL_SENSITIVITY = 0.95
@@ -94,7 +94,7 @@ class Leakage:
 def leakage(alpha: float, sigma: float, sampled: int | Sequence[int] = USUAL_SIZES) -> Leakage:
     """What inspection stops and lets through on a pathway, at each sample size."""
     alpha, sigma = link_value("alpha", alpha), spread("sigma", sigma)
-    sizes = np.array(several("sampled", sampled, whole))
+    sizes = np.array(distinct("sampled", sampled, whole))
     # A unit leaks if it is infested and the whole sample is clean.
     passed, leaked = log_chance(0, sizes, alpha, sigma), log_chance(1, sizes, alpha, sigma)
     mean = mean_rate(alpha, sigma)

@@ -73,7 +73,7 @@ class Precision:
 
 
 class NestedPrecision:
-    """The same, where the leading levels are the cells. Eliminating them only shrinks the weights."""
+    """The same, where the leading levels are the cells. Eliminating them shrinks the weights."""
 
     def __init__(self, others: Crossing, cell_weights: Floats, prior: Floats) -> None:
         self._others, cells = others, len(cell_weights)

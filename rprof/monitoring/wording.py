@@ -29,15 +29,15 @@ def summarise(table: pd.DataFrame, counts: Counts, notes: Sequence[str], rate: f
     blocks = [wrapped(next(text for verdict, text in ADVICE.items() if verdict in groups))]
     for verdict, title in (("retrain", "Changed:"), ("watch", "To watch:")):
         rows = table[table["verdict"] == verdict]
-        lines = [_change(row) for row in rows.head(SHOWN).itertuples()]
+        lines = [changed(row) for row in rows.head(SHOWN).itertuples()]
         more = [f"{len(rows) - SHOWN} more are in alerts.csv."] * (len(rows) > SHOWN)
         blocks += bullets(title, lines + more)
     new = [
-        f"{_name(row)} ({row.test_surveys:,} surveyed, {row.test_finds:,} found)"
+        f"{series_name(row)} ({row.test_surveys:,} surveyed, {row.test_finds:,} found)"
         for row in table[table["verdict"] == "new"].itertuples()
     ]
     stopped = [
-        f"{_name(row)} (last in {row.last_surveyed!s})"
+        f"{series_name(row)} (last in {row.last_surveyed!s})"
         for row in table[table["stopped"]].sort_values("train_surveys")[::-1].itertuples()
     ]
     for items, title, advice in (
@@ -60,14 +60,14 @@ def summarise(table: pd.DataFrame, counts: Counts, notes: Sequence[str], rate: f
     return "\n\n".join([*blocks, *bullets("Notes:", notes)])
 
 
-def _name(row: Any) -> str:
+def series_name(row: Any) -> str:
     port = row.characteristic == "port"
     return "the whole port" if port else f"{label(row.characteristic)} {row.level}"
 
 
-def _change(row: Any) -> str:
+def changed(row: Any) -> str:
     size = f"at {row.ratio:.2f} times its rate (95%: {row.ratio_low:.2f} to {row.ratio_high:.2f})"
-    name = _name(row)
+    name = series_name(row)
     caveat = f" {row.reason.capitalize()}." if row.verdict == "watch" else ""
     return (
         f"{name[0].upper()}{name[1:]} is {row.direction}, "

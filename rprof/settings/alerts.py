@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from rprof.errors import SettingsError
-from rprof.settings.checked import Checked, positive
+from rprof.settings.checked import Checked, positive, whole_number
 
 
 @dataclass(frozen=True)
@@ -25,9 +25,7 @@ class AlertSettings(Checked):
             off = name in ("cusum_k", "min_np") and value == 0
             self._set(name, 0.0 if off else positive(name, value))
         for name in ("top", "several"):
-            if (number := positive(name, getattr(self, name))) is None or number % 1:
-                raise SettingsError(f"{name} must be a whole number, not {number!r}.")
-            self._set(name, int(number))
+            self._set(name, whole_number(name, getattr(self, name), 1, 10_000))
         if self.false_alarm_rate > 0.5:
             raise SettingsError(
                 "false_alarm_rate is a fraction up to 0.5, such as 0.05 for 5%, "

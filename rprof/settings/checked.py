@@ -1,8 +1,9 @@
 """What every command's settings share."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from difflib import get_close_matches
+from numbers import Real
 from typing import Any, ClassVar, Self
 
 from rprof.errors import SettingsError
@@ -64,12 +65,12 @@ def _unset(value: Any) -> bool:
     return value is None or (isinstance(value, tuple) and not value)
 
 
-def refuse_unknown(layer: Mapping[str, Any], known: list[str]) -> None:
+def refuse_unknown(layer: Mapping[str, Any], known: list[str], noun: str = "setting") -> None:
     for name in layer:
         if name not in known:
             nearest = get_close_matches(name.lower(), known, n=1)
             hint = f"Did you mean {nearest[0]}?" if nearest else f"Use {', '.join(known)}."
-            raise SettingsError(f"Unknown setting {name!r}. {hint}")
+            raise SettingsError(f"Unknown {noun} {name!r}. {hint}")
 
 
 def positive(name: str, value: Any) -> float | None:
@@ -92,13 +93,19 @@ def fractions(name: str, given: Any) -> tuple[float, ...]:
 
 
 def whole_number(name: str, value: Any, low: int, high: int) -> int:
-    if isinstance(value, bool) or not hasattr(value, "__index__") or not low <= value <= high:
+    if (
+        isinstance(value, bool)
+        or not isinstance(value, Real)
+        or not low <= float(value) <= high
+        or value % 1
+    ):
         raise SettingsError(f"{name} must be a whole number from {low} to {high:,}, not {value!r}.")
-    return int(value)
+    return int(float(value))
 
 
-def several(given: Any) -> Sequence[Any]:
-    return given if isinstance(given, list | tuple) else [given]
+def several(given: Any) -> list[Any]:
+    """One value or many, as a list."""
+    return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
 
 
 def choice(name: str, value: Any, allowed: Sequence[str]) -> str:

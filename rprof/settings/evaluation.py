@@ -35,6 +35,7 @@ class CompareSettings(Checked):
     """docs/compare.md describes each field."""
 
     models: Sequence[str] = ()
+    other_port: Sequence[str] = ()  # folders, from this port's
     with_fixed: Sequence[str] = ()
     with_random: Sequence[str] = ()
     with_numeric: Sequence[str] = ()
@@ -49,6 +50,7 @@ class CompareSettings(Checked):
         self._set("models", tuple(dict.fromkeys(names)))
         for name in ("with_fixed", "with_random", "with_numeric", "without", "scores"):
             self._set(name, tuple(dict.fromkeys(column_names(name, getattr(self, name)))))
+        self._set("other_port", tuple(map(str, several(self.other_port))))
         self._set("resamples", whole_number("resamples", self.resamples, 100, 20_000))
         self._set("seed", whole_number("seed", self.seed, 0, MAX_SEED))
 

@@ -1,13 +1,13 @@
 """The settings of `rprof infestation`."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any, TypeVar
 
 from rprof.errors import SettingsError
 from rprof.names import header_key
-from rprof.settings.checked import Checked
+from rprof.settings.checked import Checked, several, whole_number
 
 COLUMNS = ("pathway", "infested", "sampled", "result", "failed", "inspected")
 PAPER_FILTERS = {"min_sampled": 20, "max_sampled": 1000, "min_consignments": 30}  # §2.4.2
@@ -57,7 +57,7 @@ class InfestationSettings(Checked):
             raise SettingsError(
                 f"min_sampled, {self.min_sampled}, is above max_sampled, {self.max_sampled}."
             )
-        self._set("sigma", several("sigma", self.sigma, spread))
+        self._set("sigma", distinct("sigma", self.sigma, spread))
 
     @property
     def named_columns(self) -> dict[str, str]:
@@ -77,8 +77,8 @@ class ExperimentSettings(Checked):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        self._set("alpha", several("alpha", self.alpha, link_value))
-        self._set("sigma", several("sigma", self.sigma, spread, most=12))
+        self._set("alpha", distinct("alpha", self.alpha, link_value))
+        self._set("sigma", distinct("sigma", self.sigma, spread, most=12))
         self._set("sample_size", whole("sample_size", self.sample_size))
         self._set("seed", whole("seed", self.seed, 0, 2**53))
         for name in ("consignments", "replicates"):
@@ -97,9 +97,7 @@ def _between(name: str, value: Any, low: float, high: float, kind: str) -> float
 
 
 def whole(name: str, value: Any, low: int = 1, high: int = MOST_UNITS) -> int:
-    if _between(name, value, low, high, "a whole number") % 1:
-        raise SettingsError(f"{name} must be a whole number, not {value!r}.")
-    return int(value)
+    return whole_number(name, value, low, high)
 
 
 def spread(name: str, value: Any) -> float:
@@ -118,12 +116,11 @@ def proper_fraction(name: str, value: Any) -> float:
     return float(value)
 
 
-def several(
+def distinct(
     name: str, values: Any, check: Callable[[str, Any], Number], most: int = MOST_VALUES
 ) -> tuple[Number, ...]:
     """One value or many: checked, sorted, and each only once."""
-    given = values if isinstance(values, Iterable) and not isinstance(values, str) else [values]
-    distinct = sorted({check(name, value) for value in given})
-    if not 0 < len(distinct) <= most:
-        raise SettingsError(f"{name} takes from 1 to {most} values, not {len(distinct):,}.")
-    return tuple(distinct)
+    checked = sorted({check(name, value) for value in several(values)})
+    if not 0 < len(checked) <= most:
+        raise SettingsError(f"{name} takes from 1 to {most} values, not {len(checked):,}.")
+    return tuple(checked)

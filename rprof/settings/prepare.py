@@ -28,6 +28,12 @@ class PrepareSettings(Checked):
     date_order: str | None = None
     carry: Sequence[str] = ("auto",)
     max_rejected: float = 0.05
+    # Files, from the folder. These are for rprof.toml.
+    volumes: Sequence[str] = ()
+    channels: Sequence[str] = ()
+    interceptions: Sequence[str] = ()
+    survey: Sequence[str] = ()
+    schedules: Sequence[str] = ()
 
     EITHER = ("port", "all_ports")
 

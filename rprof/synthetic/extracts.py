@@ -1,7 +1,7 @@
 """Raw extracts for several simulated ports, with the blemishes of real ones."""
 
 import calendar
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
@@ -41,29 +41,41 @@ class SimulatedExtracts:
 
 
 def simulate_extracts(
-    size: str = "small", *, seed: int = 1, visa: bool = False
+    size: str = "small",
+    *,
+    seed: int = 1,
+    visa: bool = False,
+    ports: Sequence[str] = ("ADL", "MEL", "SYD"),
+    drift: bool = False,
 ) -> SimulatedExtracts:
     """Three ports of one size from July 2015 to June 2019, or nine over five years ("national").
 
-    The first flight at each port changes its route half-way through.
+    The first flight at each port changes its route half-way through. With `drift`, the busiest
+    flight's rate trebles in the last year.
     """
     national, rng = size == "national", seeded(seed)
-    sizes: Mapping[str, PortSize] = (
-        NATIONAL if national else dict.fromkeys(["ADL", "MEL", "SYD"], port_size(size))
-    )
+    sizes: Mapping[str, PortSize] = NATIONAL if national else dict.fromkeys(ports, port_size(size))
     window = FIVE_YEARS if national else FOUR_YEARS
-    ports = [_one_port(port, target, window, visa, rng) for port, target in sizes.items()]
+    drawn = [_one_port(port, target, window, visa, drift, rng) for port, target in sizes.items()]
     names = [field.name for field in fields(SimulatedExtracts)]
-    return SimulatedExtracts(*(stacked([getattr(port, name) for port in ports]) for name in names))
+    return SimulatedExtracts(*(stacked([getattr(port, name) for port in drawn]) for name in names))
 
 
 def _one_port(
-    port: str, target: PortSize, window: Window, visa: bool, rng: np.random.Generator
+    port: str, target: PortSize, window: Window, visa: bool, drift: bool, rng: np.random.Generator
 ) -> SimulatedExtracts:
     cohorts, rates = draw_population(target, visa, rng)
     rows, months, total = spread_over_months(cohorts.pop("total").to_numpy(), window, rng)
     year, month = year_and_month(months)
-    counts, screened = pass_through_channels(total, rates.iloc[rows], target.surveys, rng)
+    rates = rates.iloc[rows]
+    if drift:
+        flight = cohorts["flt"].cat.codes.to_numpy()[rows]
+        risen = (flight == np.bincount(flight, total).argmax()) & (months > window.last - 12)
+        factor = np.where(risen, np.minimum(3, 1 / rates["true_approach_rate"] - 1e-9), 1)
+        rates = rates.assign(
+            **{x: factor * rates[x] for x in ("true_approach_rate", "true_hit_rate")}
+        )
+    counts, screened = pass_through_channels(total, rates, target.surveys, rng)
     keys = cohorts.iloc[rows].reset_index(drop=True).astype({"age": np.int16})
     keys = keys.assign(port=pd.Categorical([port]).repeat(len(keys)), year=year, month=month)
     truth = keys.assign(**{name: values.astype(np.int32) for name, values in counts.items()})

@@ -1,14 +1,12 @@
 """`rprof alerts`: the verdicts and the two sheets of control charts."""
 
-from collections.abc import Callable
-from contextlib import nullcontext
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from rprof.errors import InputError
 from rprof.figures.artist import Artist
-from rprof.figures.chart_artist import chart_artist
 from rprof.monitoring.assessment import Alerts, assess_surveys
 from rprof.names import ALIASES
 from rprof.settings.alerts import AlertSettings
@@ -16,26 +14,26 @@ from rprof.tables.dates import DATE_COLUMNS
 from rprof.tables.layout import Layout
 from rprof.tables.reading import find_input, read_table
 from rprof.workflows import folder as files
+from rprof.workflows.records import Recipe
 from rprof.workflows.staging import staged
 
-SHEETS = {"cusum": files.PLOTS / "cusumcontrolcharts.pdf", "p": files.PLOTS / "pcontrolcharts.pdf"}
+
+def alerts_recipe(folder: Path, paths: Iterable[Path], settings: AlertSettings) -> Recipe:
+    return Recipe.of("alerts", folder, paths, settings)
 
 
 def alerts_folder(
     folder: Path,
     settings: AlertSettings,
-    progress: Callable[[str], None] = lambda _: None,
-    *,
-    train: Path | None = None,
-    test: Path | None = None,
-    artist: Artist | None = None,
+    progress: Callable[[str], None],
+    artist: Artist,
+    given: Mapping[Path, Path | None] | None = None,
 ) -> Alerts:
-    """`train` and `test` name other files. An `artist` that was started early saves time."""
-    with _drawing(artist) as started:
-        progress("Testing each flight and citizenship")
-        result = assess_surveys(*require_inputs(folder, train, test), settings)
-        progress("Drawing the charts")
-        write_alerts(result, folder, started)
+    progress("Testing each flight and citizenship")
+    paths = require_inputs(folder, *map((given or {}).get, (files.TRAIN_SURVEY, files.TEST_SURVEY)))
+    recipe, result = alerts_recipe(folder, paths, settings), assess_surveys(*paths, settings)
+    progress("Drawing the charts")
+    write_alerts(result, folder, artist, recipe)
     return result
 
 
@@ -60,19 +58,16 @@ def require_inputs(
     return inputs
 
 
-def write_alerts(result: Alerts, folder: Path, artist: Artist | None = None) -> None:
-    with _drawing(artist) as started, staged(folder) as staging:
-        drawing = started.draw(_sheets(result), asdict(result.settings))
-        from rprof.tables.writing import write_csv  # loads while the sheets are drawn
-
-        write_csv(result.alerts, staging.path(files.ALERTS))
-        write_csv(result.control_charts, staging.path(files.CONTROL_CHARTS))
-        for name, pdf in drawing.result().items():
-            staging.path(SHEETS[name]).write_bytes(pdf)
-
-
-def _drawing(artist: Artist | None) -> Artist | nullcontext[Artist]:
-    return nullcontext(artist) if artist else chart_artist()
+def write_alerts(result: Alerts, folder: Path, artist: Artist, recipe: Recipe) -> None:
+    drawing = artist.draw(_sheets(result), asdict(result.settings))
+    with staged(folder, recipe) as staging:
+        staging.write_tables(
+            {files.ALERTS: result.alerts, files.CONTROL_CHARTS: result.control_charts}
+        )
+        staging.write_figures(
+            files.PLOTS, {f"{x}controlcharts.pdf": pdf for x, pdf in drawing.result().items()}
+        )
+        staging.remarks = {"notes": list(result.notes)}
 
 
 def _usual_input(survey: Path, cohorts: Path) -> Path | None:

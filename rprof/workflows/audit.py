@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from rprof.evaluation.audit import Audit, audit_sources
-from rprof.figures.artist import Artist, audit_artist
+from rprof.figures.artist import Artist
 from rprof.profiling.algorithm import Progress
 from rprof.profiling.profile import Profile
 from rprof.settings.generate import Settings
@@ -13,7 +13,8 @@ from rprof.settings.planning import Policy
 from rprof.workflows import folder as files
 from rprof.workflows.compare import INPUTS
 from rprof.workflows.inputs import input_paths
-from rprof.workflows.records import Recipe, read_record
+from rprof.workflows.periods import last_generated
+from rprof.workflows.records import Recipe
 from rprof.workflows.staging import staged
 
 # Settings of the fit that a profile does not hold itself.
@@ -34,17 +35,17 @@ def audit_folder(
 ) -> Audit:
     train, channels, test = paths = input_paths(folder, INPUTS, given)
     tested = test.exists() or (given or {}).get(files.TEST_DATA)
-    used = (read_record(folder, "generate") or {}).get("settings", {})
+    used = last_generated(folder)
     settings = replace(settings, **{name: used[name] for name in AS_GENERATED if used.get(name)})
     recipe = audit_recipe(folder, paths, profile, policy)
-    with audit_artist() as artist:
+    with Artist("audit") as artist:
         sources = train, channels, test if tested else None
         result = audit_sources(profile, *sources, settings, policy, progress)
         write_audit(result, folder, artist, recipe)
     return result
 
 
-def write_audit(result: Audit, folder: Path, artist: Artist, recipe: Recipe | None = None) -> None:
+def write_audit(result: Audit, folder: Path, artist: Artist, recipe: Recipe) -> None:
     drawing = artist.draw(result.groups, result.calibration)
     with staged(folder, recipe) as staging:
         staging.write_tables(

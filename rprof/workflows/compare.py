@@ -3,13 +3,14 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
-from rprof.evaluation.comparison import Comparison, compare_sources
+from rprof.evaluation.comparison import BASELINE_SETTINGS, Comparison, compare_sources
 from rprof.evaluation.overlap import require_separate_months
-from rprof.figures.artist import Artist, comparison_artist
+from rprof.figures.artist import Artist
 from rprof.profiling.algorithm import Progress
 from rprof.settings.evaluation import CompareSettings
-from rprof.settings.generate import Settings
+from rprof.settings.generate import CAPACITY, Settings
 from rprof.workflows import folder as files
 from rprof.workflows.inputs import TRAINING, input_paths
 from rprof.workflows.periods import read_periods
@@ -20,10 +21,16 @@ INPUTS = (*TRAINING, files.TEST_DATA)
 
 
 def compare_recipe(
-    folder: Path, paths: Sequence[Path], settings: Settings, chosen: CompareSettings
+    folder: Path,
+    settings: Settings,
+    chosen: CompareSettings,
+    given: Mapping[Path, Path | None] | None,
+    other_ports: Sequence[Path],
 ) -> Recipe:
-    unused = replace(settings, pax_per_day=None, screen_rate=None, years=None)
-    return Recipe.of("compare", folder, paths, unused, chosen)
+    paths = input_paths(folder, INPUTS, given)
+    paths += [path for other in other_ports for path in input_paths(other, TRAINING)]
+    unused: dict[str, Any] = dict.fromkeys((*CAPACITY, "years")) | BASELINE_SETTINGS
+    return Recipe.of("compare", folder, paths, replace(settings, **unused), chosen)
 
 
 def compare_folder(
@@ -34,21 +41,19 @@ def compare_folder(
     given: Mapping[Path, Path | None] | None = None,
     other_ports: Sequence[Path] = (),
 ) -> Comparison:
-    train, channels, test = paths = input_paths(folder, INPUTS, given)
+    train, channels, test = input_paths(folder, INPUTS, given)
     if not any((given or {}).values()):
         require_separate_windows(folder)
     others = [input_paths(other, TRAINING) for other in other_ports]
-    recipe = compare_recipe(folder, sum(others, paths), settings, chosen)
-    with comparison_artist() as artist:
+    recipe = compare_recipe(folder, settings, chosen, given, other_ports)
+    with Artist("compare") as artist:
         pairs = [(cohorts, volumes) for cohorts, volumes in others]
         result = compare_sources(train, channels, test, settings, chosen, pairs, None, progress)
         write_comparison(result, folder, artist, recipe)
     return result
 
 
-def write_comparison(
-    result: Comparison, folder: Path, artist: Artist, recipe: Recipe | None = None
-) -> None:
+def write_comparison(result: Comparison, folder: Path, artist: Artist, recipe: Recipe) -> None:
     drawing = artist.draw(result.curves)
     with staged(folder, recipe) as staging:
         staging.write_tables(

@@ -5,8 +5,9 @@ from pathlib import Path
 import pandas as pd
 
 from rprof.errors import InputError
+from rprof.evaluation.agreement import Agreement
 from rprof.evaluation.comparison import compare_sources
-from rprof.evaluation.comparison_parity import ComparisonParity, compare_comparisons
+from rprof.evaluation.comparison_parity import compare_comparisons
 from rprof.evaluation.parity import Tolerance
 from rprof.profiling.algorithm import Progress
 from rprof.settings.evaluation import BASELINE, CompareSettings
@@ -28,9 +29,7 @@ def comparison_is_from_r(folder: Path) -> bool:
     return (folder / files.R_COMPARE_SETTINGS).exists()
 
 
-def comparison_parity(
-    folder: Path, tolerance: float | None, progress: Progress
-) -> ComparisonParity:
+def comparison_parity(folder: Path, tolerance: float | None, progress: Progress) -> Agreement:
     recorded, tight = read_r_settings(
         read_table(folder / files.R_COMPARE_SETTINGS, R_SETTINGS_LAYOUT)
     )

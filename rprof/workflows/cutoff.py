@@ -65,9 +65,7 @@ def plan_folder(
     )
 
 
-def write_load(
-    load: ScreeningLoad, folder: Path, artist: Artist, recipe: Recipe | None = None
-) -> None:
+def write_load(load: ScreeningLoad, folder: Path, artist: Artist, recipe: Recipe) -> None:
     drawing = artist.draw(load.screening_load, load.capture_curve, load.cutoffs)
     tables = {
         files.CUTOFFS: load.cutoffs,

@@ -4,19 +4,17 @@ This module imports nothing heavy, so that R and the artists can be started firs
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import nullcontext
-from dataclasses import asdict
+from concurrent.futures import Future
 from math import isnan
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from rprof import __version__
 from rprof.errors import InputError, listed
 from rprof.figures.artist import Artist
 from rprof.rbridge import session
-from rprof.settings.file import read_settings_file
 from rprof.settings.infestation import InfestationSettings
 from rprof.workflows import folder as files
+from rprof.workflows.records import Recipe
 from rprof.workflows.staging import staged
 
 if TYPE_CHECKING:
@@ -24,24 +22,14 @@ if TYPE_CHECKING:
 
     from rprof.infestation import Estimates, Experiment, Leakage
 
-RECORD = files.OUTPUTS / "infestation_run.json"
 RATES_PLOT = files.PLOTS / "infestation.pdf"
 BIAS_PLOT = files.PLOTS / "infestation_bias.pdf"
 SIMULATION = files.OUTPUTS / "infestation_simulation.csv"
 LEAKAGE = files.OUTPUTS / "infestation_leakage.csv"
 
 
-def estimates_artist() -> Artist:
-    return Artist("infestation", "draw_estimates")
-
-
-def experiment_artist() -> Artist:
-    return Artist("infestation_experiment", "draw_experiment")
-
-
-def folder_settings(folder: Path, options: Mapping[str, Any]) -> InfestationSettings:
-    saved = read_settings_file(folder / files.SETTINGS, InfestationSettings, "infestation")
-    return InfestationSettings.of(saved, options)
+def estimate_recipe(folder: Path, source: Path, settings: InfestationSettings) -> Recipe:
+    return Recipe.of("infestation estimate", folder, [source], settings)
 
 
 def estimate_folder(
@@ -52,7 +40,7 @@ def estimate_folder(
 ) -> "Estimates":
     """Read `source`, or the folder's consignments.csv, and write the estimates."""
     session.current()  # R starts while Python imports and reads
-    with estimates_artist() as artist:
+    with Artist("infestation estimate") as artist:
         from rprof.infestation.estimation import estimate_records
         from rprof.tables.consignments import read_consignments
         from rprof.tables.reading import find_input
@@ -61,44 +49,32 @@ def estimate_folder(
         progress(f"Reading {source}")
         result = estimate_records(read_consignments(source, settings), settings, progress)
         progress("Drawing the figures")
-        write_estimates(result, folder, source, artist)
+        write_estimates(result, folder, artist, estimate_recipe(folder, source, settings))
     return result
 
 
-def write_estimates(
-    result: "Estimates", folder: Path, source: Path | None = None, artist: Artist | None = None
-) -> None:
-    from rprof.workflows.run_record import fingerprints
-
+def write_estimates(result: "Estimates", folder: Path, artist: Artist, recipe: Recipe) -> None:
     tables = {
         files.INFESTATION: result.pathways,
         files.OUTPUTS / "infestation_assumed_sigma.csv": result.assumed_sigma,
         files.OUTPUTS / "infestation_rank_changes.csv": result.rank_changes,
         files.OUTPUTS / "infestation_dropped.csv": result.dropped,
     }
-    record = {
-        "inputs": fingerprints([source] if source else []),
-        "columns": result.columns,
-        "settings": asdict(result.settings),
-        "versions": {"rprof": __version__, **result.versions},
-    }
-    with nullcontext(artist) if artist else estimates_artist() as artist:
-        _write(folder, tables, artist, [result.pathways], [BIAS_PLOT], {RECORD: record})
+    remarks = {"columns": result.columns, "versions": result.versions}
+    _write(folder, tables, artist.draw(_arrays(result.pathways)), recipe, remarks, [BIAS_PLOT])
 
 
-def write_experiment(result: "Experiment", folder: Path, artist: Artist | None = None) -> None:
+def write_experiment(result: "Experiment", folder: Path, artist: Artist, recipe: Recipe) -> None:
     tables = {
         SIMULATION: result.pathways,
         files.OUTPUTS / "infestation_jensen.csv": result.jensen,
         files.OUTPUTS / "infestation_correction.csv": result.correction,
     }
-    with nullcontext(artist) if artist else experiment_artist() as artist:
-        _write(folder, tables, artist, list(tables.values()))
+    _write(folder, tables, artist.draw(*map(_arrays, tables.values())), recipe)
 
 
-def write_leakage(result: "Leakage", folder: Path) -> None:
-    with Artist("infestation", "draw_leakage") as artist:
-        _write(folder, {LEAKAGE: result.sizes}, artist, [result.sizes])
+def write_leakage(result: "Leakage", folder: Path, artist: Artist, recipe: Recipe) -> None:
+    _write(folder, {LEAKAGE: result.sizes}, artist.draw(_arrays(result.sizes)), recipe)
 
 
 def fitted_pathway(folder: Path, name: str) -> tuple[float, float]:
@@ -128,24 +104,17 @@ def fitted_pathway(folder: Path, name: str) -> tuple[float, float]:
 def _write(
     folder: Path,
     tables: Mapping[Path, "pd.DataFrame"],
-    artist: Artist,
-    drawn: Sequence["pd.DataFrame"],
+    drawing: Future[dict[str, bytes]],
+    recipe: Recipe,
+    remarks: dict[str, Any] | None = None,
     optional_plots: Sequence[Path] = (),
-    records: Mapping[Path, Any] | None = None,
 ) -> None:
-    drawing = artist.draw(*map(_arrays, drawn))
-    from rprof.tables.writing import write_csv  # loads while the figures are drawn
-
-    with staged(folder) as staging:
-        for name, table in tables.items():
-            write_csv(table, staging.path(name))
-        for name, record in (records or {}).items():
-            staging.write_json(name, record)
-        plots = {files.PLOTS / name: pdf for name, pdf in drawing.result().items()}
-        for name, pdf in plots.items():
-            staging.path(name).write_bytes(pdf)
-        for name in set(optional_plots) - set(plots):
+    with staged(folder, recipe) as staging:
+        staging.write_tables(tables)
+        staging.write_figures(files.PLOTS, drawing.result())
+        for name in set(optional_plots) - set(staging.written):
             staging.remove(name)
+        staging.remarks = remarks or {}
 
 
 def _arrays(table: "pd.DataFrame") -> dict[str, Any]:

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from rprof.errors import InputError
-from rprof.evaluation.comparison_parity import ComparisonParity
+from rprof.evaluation.agreement import Agreement
+from rprof.evaluation.chart_parity import CHART_LAYOUT, compare_charts
 from rprof.evaluation.load_parity import (
     COMPARED,
-    LoadParity,
     check_r_table,
     compare_load,
     layout_of,
@@ -29,8 +29,8 @@ from rprof.tables.r_outputs import (
     read_r_settings,
 )
 from rprof.tables.reading import read_table
-from rprof.tables.writing import write_csv
 from rprof.workflows import folder as files
+from rprof.workflows.alerts import require_inputs
 from rprof.workflows.comparison_parity import comparison_is_from_r, comparison_parity
 from rprof.workflows.cutoff import plan_folder
 from rprof.workflows.saved_model import load_model
@@ -43,28 +43,28 @@ def parity_of_folder(
     mapped: Mapping[str, str],
     tolerance: float | None,
     progress: Progress,
-) -> list[Parity | LoadParity | ChartParity]:
+) -> list[Parity | Agreement]:
     """One comparison for each script whose outputs are there. rprof's own would always pass."""
-    results: list[Parity | LoadParity | ComparisonParity] = []
-    table, load_from_r = folder / files.FULL_TRAIN_DATA, _load_is_from_r(folder)
-    others = load_from_r or comparison_is_from_r(folder)
-    if not (_profiles_are_ours(folder) or (others and not table.exists())):
+    table, charts = folder / files.FULL_TRAIN_DATA, folder / files.CONTROL_CHARTS
+    results: list[Parity | Agreement] = []
+    if table.exists() and not _profiles_are_ours(folder):
         results.append(_profile_parity(folder, options, mapped, tolerance, progress))
-    elif not others:
-        raise InputError(f"{table} was written by rprof, not R. Run the R script there first.")
-    if comparison_is_from_r(folder):
-        results.append(comparison_parity(folder, tolerance, progress))
-    if load_from_r:
+    if _is_from_r(folder / files.CUTOFFS, "screen_rate"):
         progress("Working out the screening load")
         results.append(_load_parity(folder))
-    if charts_from_r:
+    if comparison_is_from_r(folder):
+        results.append(comparison_parity(folder, tolerance, progress))
+    if _is_from_r(charts, "chart"):
         progress("Working out the control charts")
-        inputs, theirs = require_inputs(folder), read_table(charts, CHART_LAYOUT)
-        results.append(compare_charts(*inputs, theirs))
+        results.append(compare_charts(*require_inputs(folder), read_table(charts, CHART_LAYOUT)))
+    if not results:
+        ours = [x for x in (table, charts, folder / files.GAIN_CURVES) if x.exists()]
+        found = f"{ours[0]} was written by rprof, not R" if ours else f"{table}: no such file"
+        raise InputError(f"{found}. Run the R script there first.")
     return results
 
 
-def _load_parity(folder: Path) -> LoadParity:
+def _load_parity(folder: Path) -> Agreement:
     theirs = {
         name: check_r_table(read_table(folder / files.OUTPUTS / f"{name}.csv", layout_of(name)))
         for name in COMPARED
@@ -101,16 +101,15 @@ def _profile_parity(
     )
 
 
-def write_parity(results: list[Parity | LoadParity | ChartParity], folder: Path) -> None:
+def write_parity(results: list[Parity | Agreement], folder: Path) -> None:
+    tables = {}
+    for result in results:
+        if isinstance(result, Agreement):
+            tables[result.subject] = result.steps
+        else:
+            tables |= {"steps": result.steps, "decisions": result.decisions}
     with staged(folder) as staging:
-        for result in results:
-            if isinstance(result, LoadParity):
-                write_csv(result.steps, staging.path(Path("parity_load.csv")))
-            elif isinstance(result, ChartParity):
-                write_csv(result.steps, staging.path(Path("parity_charts.csv")))
-            else:
-                write_csv(result.steps, staging.path(Path("parity_steps.csv")))
-                write_csv(result.decisions, staging.path(Path("parity_decisions.csv")))
+        staging.write_tables({Path(f"parity_{name}.csv"): table for name, table in tables.items()})
 
 
 def _profiles_are_ours(folder: Path) -> bool:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 from rprof.errors import InputError, SettingsError
 from rprof.months import Window
 from rprof.settings.checked import Checked
-from rprof.settings.file import SECTION_OF, read_settings_file
+from rprof.settings.file import read_settings_file
 from rprof.settings.generate import Settings
 from rprof.workflows import folder as files
 from rprof.workflows.records import read_record
@@ -41,28 +41,43 @@ def _window(saved: Mapping[str, Any]) -> Window:
     return Window.parse("a window", f"{saved['first']}:{saved['last']}")
 
 
-def section_settings(folder: Path, kind: type[Kind], options: dict[str, Any]) -> Kind:
+def section_settings(
+    folder: Path, kind: type[Kind], options: dict[str, Any], parent: Path | None = None
+) -> Kind:
     """The options over a command's section of rprof.toml. Takes its own out of `options`."""
     own = {name: options.pop(name) for name in kind.names() if name in options}
-    return kind.of(read_settings_file(folder / files.SETTINGS, kind, SECTION_OF[kind]), own)
+    return kind.of(*_saved(folder, kind, parent), own)
+
+
+def _saved(folder: Path, kind: type[Checked], parent: Path | None) -> list[dict[str, Any]]:
+    """A folder of several ports passes down all of its settings but the port."""
+    above = read_settings_file(parent / files.SETTINGS, kind) if parent else {}
+    above.pop("port", None)
+    return [above, read_settings_file(folder / files.SETTINGS, kind)]
+
+
+def last_generated(folder: Path) -> dict[str, Any]:
+    """The settings that `generate` last used here."""
+    used = (read_record(folder, "generate") or {}).get("settings", {})
+    return {name: value for name, value in used.items() if name in Settings.names()}
 
 
 def folder_settings(
-    folder: Path, options: Mapping[str, Any], *, prepared: bool = True, as_last_run: bool = False
+    folder: Path,
+    options: Mapping[str, Any],
+    *,
+    prepared: bool = True,
+    parent: Path | None = None,
+    beneath: Mapping[str, Any] | None = None,
 ) -> Settings:
-    """The options over rprof.toml. With `prepared`, periods.json gives the years and the port.
+    """The options over rprof.toml, over `beneath`.
 
-    With `as_last_run`, a setting that neither gives is the one that `generate` last used here.
+    With `prepared`, periods.json gives the years and the port.
     """
-    layers = [read_settings_file(folder / files.SETTINGS), options]
-    if as_last_run and (record := read_record(folder, "generate")):
-        from_periods = ("years", "port") if (folder / files.PERIODS).exists() else ()
-        layers.insert(
-            0, {x: used for x, used in record["settings"].items() if x not in from_periods}
-        )
+    layers = [*_saved(folder, Settings, parent), options]
     if not prepared or (periods := read_periods(folder)) is None:
-        return Settings.of(*layers)
-    settings = Settings.of({"years": periods.years, "port": periods.port}, *layers)
+        return Settings.of(beneath or {}, *layers)
+    settings = Settings.of(beneath or {}, {"years": periods.years, "port": periods.port}, *layers)
     source = folder / files.PERIODS
     if not math.isclose(settings.years or 0, periods.years, abs_tol=0.005):
         raise SettingsError(

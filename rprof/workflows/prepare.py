@@ -2,16 +2,22 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from rprof.errors import OutputError
 from rprof.extracts.port import PreparedPort
 from rprof.extracts.preparation import Preparation, prepare_extracts
+from rprof.extracts.wording import problems
 from rprof.figures.artist import Artist
-from rprof.settings.prepare import PrepareSettings
+from rprof.settings.prepare import EXTRACTS, PrepareSettings
 from rprof.tables.writing import write_csv
 from rprof.workflows import folder as files
+from rprof.workflows.lock import locked
 from rprof.workflows.periods import read_periods
+from rprof.workflows.records import Recipe
 from rprof.workflows.staging import Staging, staged
 
 PORT_TABLES = {
@@ -36,6 +42,14 @@ REPORTS = (
 )
 
 
+def prepare_recipe(
+    folder: Path, sources: Mapping[str, Sequence[Path]], settings: PrepareSettings
+) -> Recipe:
+    names: dict[str, Any] = {x: [path.name for path in sources.get(x, ())] for x in EXTRACTS}
+    paths = [path for paths in sources.values() for path in paths]
+    return Recipe.of("prepare", folder, paths, replace(settings, **names))
+
+
 def prepare_folder(
     folder: Path,
     sources: Mapping[str, Sequence[Path]],
@@ -46,10 +60,12 @@ def prepare_folder(
     """One chosen port fills `folder` itself. Several each get a folder within it."""
     raw = {path.resolve() for paths in sources.values() for path in paths}
     writing: list[Future[None]] = []
-    with staged(folder) as staging, ThreadPoolExecutor(1) as writer:
+    with ExitStack() as ports, staged(folder) as staging, ThreadPoolExecutor(1) as writer:
+        recipe = writer.submit(prepare_recipe, folder, sources, settings)
 
         def write_port(port: PreparedPort) -> None:
             home = Path() if len(settings.port) == 1 else Path(port.port)
+            ports.enter_context(locked(folder / home))
             earlier = read_periods(folder / home)
             for attribute, name in PORT_TABLES.items():
                 table = getattr(port, attribute)
@@ -73,6 +89,7 @@ def prepare_folder(
             _write_reports(result, staging, artist)
             for future in writing:
                 future.result()
+            staging.recipe, staging.remarks = recipe.result(), {"notes": problems(result)}
         finally:
             writer.shutdown(cancel_futures=True)
     return result

@@ -14,9 +14,9 @@ from rprof.planning.load import plan_load
 from rprof.planning.outlook import outlook_on
 from rprof.profiling.algorithm import Progress
 from rprof.profiling.profile import Profile
-from rprof.report.findings import Findings
-from rprof.report.page import render
-from rprof.report.slider import slider_rates
+from rprof.reporting.findings import Findings
+from rprof.reporting.page import render
+from rprof.reporting.slider import slider_rates
 from rprof.settings.evaluation import EXPERIMENTS
 from rprof.settings.planning import CutoffSettings, Policy
 from rprof.tables.codes import unguarded

@@ -12,7 +12,12 @@ from rprof.tables.reading import find_input
 from rprof.tables.volumes import Arrivals
 from rprof.tables.writing import write_csv
 from rprof.workflows import folder as files
+from rprof.workflows.records import Recipe
 from rprof.workflows.staging import staged
+
+
+def rules_recipe(folder: Path, profile: Profile, policy: Policy) -> Recipe:
+    return Recipe.of("rules", folder, [], policy).applying(profile)
 
 
 def write_rules(
@@ -22,7 +27,7 @@ def write_rules(
     changes = None
     if old:
         changes = compare_rules(old, profile, _arrivals(folder, old, profile, settings), policy)
-    with staged(folder) as staging:
+    with staged(folder, rules_recipe(folder, profile, policy)) as staging:
         write_csv(rules.rules, staging.path(files.RULES))
         write_csv(rules.levels, staging.path(files.RULES.with_name("screening_levels.csv")))
         if changes:

@@ -13,6 +13,11 @@ from rprof.workflows.lock import settled
 DAMAGE = (OSError, ValueError, KeyError, TypeError, AttributeError, OverflowError, RecursionError)
 
 
+def has_model(folder: Path) -> bool:
+    settled(folder)
+    return (folder / files.PROFILE).is_file() or (folder / files.R_MODEL).is_file()
+
+
 def load_model(place: Path, capacity: Settings | None = None, *, override: bool = False) -> Profile:
     """`place` is a port's folder, or a model file itself.
 

@@ -1,6 +1,7 @@
 """`rprof simulate`: write a simulated port's inputs, and the truth behind them."""
 
 import filecmp
+from collections.abc import Mapping
 from pathlib import Path
 
 import pandas as pd
@@ -23,18 +24,23 @@ def write_port(port: SimulatedPort, folder: Path, *, overwrite: bool) -> None:
         files.SCHEDULE: port.schedule,
         files.TRUTH: port.truth,
     }
-    _write(tables, folder, overwrite)
+    write_simulated(tables, folder, overwrite=overwrite)
 
 
-def write_extracts(extracts: SimulatedExtracts, folder: Path, *, overwrite: bool) -> None:
+def extract_tables(extracts: SimulatedExtracts) -> dict[Path, pd.DataFrame]:
     tables = {files.RAW / f"{name}.csv": getattr(extracts, name) for name in EXTRACTS}
-    _write(tables | {files.RAW / files.TRUTH.name: extracts.truth}, folder, overwrite)
+    return tables | {files.RAW / files.TRUTH.name: extracts.truth}
 
 
-def _write(tables: dict[Path, pd.DataFrame], folder: Path, overwrite: bool) -> None:
+def write_simulated(
+    contents: Mapping[Path, pd.DataFrame | str], folder: Path, *, overwrite: bool
+) -> None:
     with staged(folder) as staging:
-        for name, table in tables.items():
-            write_csv(table, new := staging.path(name))
+        for name, content in contents.items():
+            if isinstance(content, str):
+                (new := staging.path(name)).write_text(content, encoding="utf-8")
+            else:
+                write_csv(content, new := staging.path(name))
             # What is there may be real data.
             old = folder / name
             if old.exists() and not overwrite and not filecmp.cmp(old, new, shallow=False):

@@ -22,8 +22,8 @@ if TYPE_CHECKING:
 class Staging:
     """Files are written under hidden names beside their targets, then swapped in by renaming."""
 
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
+    def __init__(self, folder: Path, recipe: Recipe | None) -> None:
+        self._folder, self.recipe = folder, recipe
         self.written: dict[Path, Path] = {}
         self.remarks: dict[str, Any] = {}  # for the record
 
@@ -69,8 +69,8 @@ def staged(folder: Path, recipe: Recipe | None = None) -> Iterator[Staging]:
     """With a `recipe`, the outputs include the record of what they were made from."""
     with locked(folder) as lock:
         try:
-            yield (staging := Staging(folder))
-            if recipe:
+            yield (staging := Staging(folder, recipe))
+            if recipe := staging.recipe:
                 record = recipe.document(staging.written) | staging.remarks
                 staging.write_json(record_path(recipe.command), record)
             with _signals_ignored():

@@ -7,7 +7,7 @@ from pathlib import Path
 from rprof.errors import InputError
 from rprof.evaluation.experiments import run_experiment
 from rprof.evaluation.study import Study
-from rprof.figures.artist import Artist, study_artist
+from rprof.figures.artist import Artist
 from rprof.profiling.algorithm import Progress
 from rprof.settings.evaluation import StudySettings
 from rprof.settings.generate import Settings
@@ -38,7 +38,7 @@ def study_folder(
     if experiment == "survey-size" and not any((given or {}).values()):
         require_separate_windows(folder)
     recipe = study_recipe(folder, experiment, paths, settings, study)
-    with study_artist() as artist:
+    with Artist("study") as artist:
         result = run_experiment(experiment, paths, settings, study, progress)
         write_study(result, folder, artist, recipe)
     return result
@@ -52,7 +52,7 @@ def study_recipe(
     )
 
 
-def write_study(result: Study, folder: Path, artist: Artist, recipe: Recipe | None = None) -> None:
+def write_study(result: Study, folder: Path, artist: Artist, recipe: Recipe) -> None:
     drawing = artist.draw(result.experiment, result.curves)
     tables = {"": result.table, "_curves": result.curves, "_replicates": result.replicates}
     with staged(folder, recipe) as staging:

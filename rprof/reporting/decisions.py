@@ -10,7 +10,7 @@ from rprof.monitoring.wording import changed, series_name
 from rprof.names import label
 from rprof.planning.outlook import Outlook
 from rprof.planning.wording import when
-from rprof.report.findings import Findings
+from rprof.reporting.findings import Findings
 
 NAMED = 3
 RETRAINING = {

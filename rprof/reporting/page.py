@@ -5,10 +5,10 @@ from pathlib import PurePosixPath
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from rprof import __version__
-from rprof.report.decisions import decisions
-from rprof.report.evidence import Chart, polyline, sections
-from rprof.report.findings import Findings
-from rprof.report.slider import slider_data
+from rprof.reporting.decisions import decisions
+from rprof.reporting.evidence import Chart, polyline, sections
+from rprof.reporting.findings import Findings
+from rprof.reporting.slider import slider_data
 from rprof.text import holds_figures
 
 

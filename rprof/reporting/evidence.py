@@ -11,8 +11,8 @@ from rprof.evaluation import audit_summary, comparison_summary
 from rprof.infestation.wording import interval, percent, rate_or_bound
 from rprof.monitoring.wording import changed, series_name
 from rprof.names import label
-from rprof.report.decisions import leading
-from rprof.report.findings import Findings
+from rprof.reporting.decisions import leading
+from rprof.reporting.findings import Findings
 from rprof.settings.evaluation import EXPERIMENTS, HEADLINE_RATE
 
 ROWS_SHOWN, CURVES_SHOWN = 10, 6
@@ -76,7 +76,8 @@ def _who(findings: Findings) -> Section:
                 }
             )
     section.paragraphs = [
-        f"The mean {label(name)} of those screened is {screened:.3g}, against {everyone:.3g} for all."
+        f"The mean {label(name)} of those screened is {screened:.3g}, "
+        f"against {everyone:.3g} for all."
         for name, (screened, everyone) in outlook.means.items()
     ]
     return section

@@ -1,0 +1,1 @@
+"""The commands as Python functions: DataFrames in, results out. Only `folders` writes to disk."""

@@ -1,0 +1,41 @@
+"""`rprof demo`: a folder of simulated extracts and settings, ready for `rprof run`."""
+
+from pathlib import Path
+
+from rprof.errors import OutputError
+from rprof.synthetic.consignments import simulate_consignments
+from rprof.synthetic.extracts import simulate_extracts
+from rprof.workflows import folder as files
+from rprof.workflows.records import disturbed, read_record
+from rprof.workflows.simulate import extract_tables, write_simulated
+
+SETTINGS = """\
+# The demo's settings. Change one, then run rprof run again. rprof init lists them all.
+screen_rate = 0.1
+
+[prepare]
+port = "SIM"
+train = "2015-07:2018-06"
+test = "2018-07:2019-06"
+
+[study]
+experiments = ["survey-size", "ageing", "uncertainty"]
+replicates = 20
+"""
+
+
+def write_demo(folder: Path, size: str, seed: int, *, overwrite: bool) -> None:
+    """The busiest flight grows riskier in the test year, to give the alerts something to find."""
+    record = read_record(folder, "prepare")
+    foreign = disturbed(folder, record) if record else [folder / files.TRAIN_DATA]
+    if not overwrite and (
+        kept := [x for x in foreign if x.parent.name == "input_data" and x.exists()]
+    ):
+        raise OutputError(
+            f"{kept[0]} already holds other data. Choose another folder with -C, "
+            "or replace it with --overwrite."
+        )
+    extracts = simulate_extracts(size, seed=seed, ports=["SIM"], drift=True)
+    consignments = simulate_consignments(seed, pathways=12)
+    contents = extract_tables(extracts) | {files.CONSIGNMENTS: consignments}
+    write_simulated({**contents, files.SETTINGS: SETTINGS}, folder, overwrite=overwrite)
