@@ -56,7 +56,7 @@ def coverage(
         "sigma": sigma,
         "Fitted": len(best.pathways),
         **{
-            f"`{name}`": held(truth, limits[f"{name}_low"], limits[f"{name}_high"])
+            f"`{name}`": held(truth, limits[f"{name}_lower"], limits[f"{name}_upper"])
             for name, truth in (("sigma", sigma), ("p_median", median), ("p_mean", mean))
         },
         "`p_pooled`": held(mean, *rate_of(counts.alpha_interval(0)[1:])),

@@ -37,7 +37,7 @@ fit_rate <- function(name, k, n, exposure) {
   deviance <- function(alpha) -2 * sum(dbinom(k, n, rate(alpha + exposure), log = TRUE))
   alpha <- unname(coef(fit))
   ends <- limits(deviance, alpha, deviance(alpha), 0.5)
-  setNames(rate(c(alpha, ends)), paste0(name, c("", "_low", "_high")))
+  setNames(rate(c(alpha, ends)), paste0(name, c("", "_lower", "_upper")))
 }
 
 fit_spread <- function(k, n) {
@@ -71,7 +71,7 @@ fit_spread <- function(k, n) {
     sigma, spread, rate(c(alpha, limits(by_median, alpha, lowest, 1))),
     mean, exp(limits(by_mean, log(mean), lowest, 1))
   )
-  names <- outer(c("", "_low", "_high"), c("sigma", "p_median", "p_mean"), \(a, b) paste0(b, a))
+  names <- outer(c("", "_lower", "_upper"), c("sigma", "p_median", "p_mean"), \(a, b) paste0(b, a))
   c(setNames(values, names), overdispersion_lr = ratio)
 }
 

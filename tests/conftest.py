@@ -35,3 +35,15 @@ def generated_once(tmp_path_factory, port):
 def generated(tmp_path, generated_once):
     """A folder that already holds a full set of outputs."""
     return shutil.copytree(generated_once[0], tmp_path / "port")
+
+
+@pytest.fixture(scope="session")
+def demo_once(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("demo") / "rprof-demo"
+    return folder, run("demo", "-C", folder, "--size", "tiny").stdout
+
+
+@pytest.fixture
+def demo(tmp_path, demo_once):
+    """A folder that has been through every step."""
+    return shutil.copytree(demo_once[0], tmp_path / "rprof-demo")

@@ -36,7 +36,7 @@ def test_a_hand_worked_doubling():
     assert got[["finds", "expected", "ratio", "dispersion"]].tolist() == pytest.approx(
         [160, 80, 2, 1]
     )
-    assert got["ratio_low"] < 2 < got["ratio_high"]
+    assert got["ratio_lower"] < 2 < got["ratio_upper"]
     assert got[list(CRITERIA)].all()
 
 
@@ -72,7 +72,7 @@ def test_one_bad_month_is_only_watched():
 
 def test_a_fall_to_nothing_and_a_rise_from_nothing():
     fall = row(rprof.alerts(STEADY, months(2018, [0] * 6)))
-    assert fall[["verdict", "direction", "ratio", "ratio_low"]].tolist() == [
+    assert fall[["verdict", "direction", "ratio", "ratio_lower"]].tolist() == [
         "retrain",
         "down",
         0,
@@ -160,7 +160,7 @@ def test_any_ragged_survey_gives_a_coherent_table_whatever_its_row_order(seed):
     table = result.alerts
     pd.testing.assert_frame_equal(table, rprof.alerts(*(x[::-1] for x in tables)).alerts)
     assert set(table.groupby("characteristic")["test_finds"].sum()) == {tables[1]["svylkg"].sum()}
-    assert table.query("ratio < ratio_low or ratio > ratio_high or p_adjusted < p_value").empty
+    assert table.query("ratio < ratio_lower or ratio > ratio_upper or p_adjusted < p_value").empty
     assert table.query("direction == 'up' and ratio < 1 or direction == 'down' and ratio > 1").empty
     assert table.query("verdict == 'retrain' and not p_adjusted <= 0.05").empty
     assert "nan" not in result.summary()

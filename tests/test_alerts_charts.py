@@ -57,9 +57,9 @@ def test_parity_with_the_r_script(tmp_path):
     path = tmp_path / "output_data/control_charts.csv"
     theirs = read(path)
     theirs.assign(cusum_low=theirs["cusum_low"] + 1e-9).to_csv(path, index=False)
-    assert "diverges in cusum_low" in run("parity", tmp_path, status=1).stdout
+    assert "diverges is cusum_low" in run("parity", tmp_path, status=1).stdout
     theirs[:-1].to_csv(path, index=False)
-    assert "diverges in rows" in run("parity", tmp_path, status=1).stdout
+    assert "diverges is rows" in run("parity", tmp_path, status=1).stdout
 
     run("alerts", "-C", tmp_path)
     assert "written by rprof" in run("parity", tmp_path, status=1).stderr

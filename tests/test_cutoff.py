@@ -206,7 +206,7 @@ def test_parity_fails_when_rs_load_differs(planned):
     assert [result.passed for result in rprof.folder_parity(planned)] == [True]
     path = planned / "output_data/screening_load.csv"
     read(path).eval("screened = screened * 1.001").to_csv(path)
-    assert "diverges is screened in screening_load.csv" in run("parity", planned, status=1).stdout
+    assert "diverges is screening_load: screened" in run("parity", planned, status=1).stdout
     run("cutoff", "-C", planned)
     assert "written by rprof" in run("parity", planned, status=1).stderr
 

@@ -105,7 +105,7 @@ def test_the_three_fits_match_plain_r(spread):
         p <- function(fit) link$linkinv(c(coef(fit), suppressMessages(confint(fit))));
         c(p(censored), p(pooled), fixef(mixed), getME(mixed, 'theta'))"""
     )
-    names = [f"p_{fit}{end}" for fit in ("censored", "pooled") for end in ("", "_low", "_high")]
+    names = [f"p_{fit}{end}" for fit in ("censored", "pooled") for end in ("", "_lower", "_upper")]
     assert list(spread[[*names, "alpha", "sigma"]]) == pytest.approx(expected, rel=1e-3)
     assert spread["note"] == ""
 
@@ -120,7 +120,7 @@ def test_equation_5_against_direct_integration(spread):
     assert spread["overdispersion_p"] == pytest.approx(stats.chi2.sf(ratio, 1) / 2, rel=1e-2, abs=0)
 
 
-@pytest.mark.parametrize("end", ["_low", "_high"])
+@pytest.mark.parametrize("end", ["_lower", "_upper"])
 def test_each_limit_is_where_the_profile_likelihood_crosses(spread, end):
     sigma, median, mean = (spread[name + end] for name in ("sigma", "p_median", "p_mean"))
 
@@ -173,17 +173,17 @@ def test_awkward_pathways_do_not_stop_the_rest(spread):
     assert rows.loc["USUAL", "sigma"] == pytest.approx(spread["sigma"], rel=1e-9)
     assert (rows.drop("USUAL")["note"] != "").all()
     none, every = rows.loc["NONE"], rows.loc["ALL"]
-    assert none[["p_censored", "p_censored_low", "p_pooled", "sigma"]].isna().all()
+    assert none[["p_censored", "p_censored_lower", "p_pooled", "sigma"]].isna().all()
     bound = 1 - 0.05 ** (1 / 12000)
-    assert list(none[["p_censored_high", "p_pooled_high"]]) == pytest.approx([bound] * 2)
-    assert every[["p_equation2", "p_censored", "p_censored_high"]].isna().all()
-    assert every["p_censored_low"] == pytest.approx(1 - (1 - 0.05 ** (1 / 20)) ** (1 / 600))
+    assert list(none[["p_censored_upper", "p_pooled_upper"]]) == pytest.approx([bound] * 2)
+    assert every[["p_equation2", "p_censored", "p_censored_upper"]].isna().all()
+    assert every["p_censored_lower"] == pytest.approx(1 - (1 - 0.05 ** (1 / 20)) ** (1 / 600))
     assert every["p_pooled"] == pytest.approx(75 / 12000)
-    assert rows.loc["FULL", "p_pooled_low"] == pytest.approx(0.05 ** (1 / 100))
+    assert rows.loc["FULL", "p_pooled_lower"] == pytest.approx(0.05 ** (1 / 100))
     assert rows.loc[["ONE", "UNITS", "FULL"], "sigma"].isna().all()
-    assert list(rows.loc["CONSTANT", ["sigma", "sigma_low", "overdispersion_p"]]) == [0, 0, 1]
+    assert list(rows.loc["CONSTANT", ["sigma", "sigma_lower", "overdispersion_p"]]) == [0, 0, 1]
     assert rows.loc["CONSTANT", "p_mean"] == pytest.approx(2 / 600)
-    assert np.isnan(rows.loc["OUTLIER", "sigma_high"])
+    assert np.isnan(rows.loc["OUTLIER", "sigma_upper"])
 
 
 def test_an_assumed_sigma_reproduces_the_share_that_failed():
@@ -197,7 +197,7 @@ def test_an_assumed_sigma_reproduces_the_share_that_failed():
         lambda a: averaged(lambda p: (1 - p) ** 600, a, 2) ** 100 - 0.05, -20, -5
     )
     assert np.isnan(unseen["p_mean"])
-    assert unseen["p_mean_high"] == pytest.approx(averaged(lambda p: p, alpha, 2), rel=1e-5)
+    assert unseen["p_mean_upper"] == pytest.approx(averaged(lambda p: p, alpha, 2), rel=1e-5)
     assert "lower bound" in result.summary()
 
 
@@ -205,7 +205,7 @@ def test_a_mean_that_the_pooled_rate_contradicts_is_noted():
     # Two kinds of consignment, which a normal curve can fit only with a long upper tail.
     row = only_row(counts([0] * 150 + [20] * 50))
     assert row["p_pooled"] == pytest.approx(1000 / 120_000)
-    assert row["p_mean_low"] > row["p_pooled"]
+    assert row["p_mean_lower"] > row["p_pooled"]
     assert "fit the tail poorly" in row["note"]
 
 
@@ -254,10 +254,10 @@ def test_intervals_cover_simulated_truth():
         ("p_median", rate(truth["true_alpha"])),
         ("p_mean", means),
     ):
-        missed = (table[f"{name}_low"] > true) | (table[f"{name}_high"] < true)
-        assert table[f"{name}_high"].count() > 110
+        missed = (table[f"{name}_lower"] > true) | (table[f"{name}_upper"] < true)
+        assert table[f"{name}_upper"].count() > 110
         assert 1 <= missed.sum() <= stats.binom.ppf(0.999, 120, 0.05)
-    assert (table["p_censored_high"] < means).mean() > 0.5
+    assert (table["p_censored_upper"] < means).mean() > 0.5
 
 
 def test_several_r_sessions_give_the_same_answers(monkeypatch):
@@ -275,7 +275,7 @@ def test_any_counts_give_ordered_limits(samples):
     sampled = [max(k + clean, 1) for k, clean in samples]
     row = only_row(counts(infested, sampled), sigma=1)
     for name in ("p_censored", "p_pooled", "sigma", "p_median", "p_mean"):
-        values = row[[f"{name}_low", name, f"{name}_high"]].dropna()
+        values = row[[f"{name}_lower", name, f"{name}_upper"]].dropna()
         assert values.is_monotonic_increasing
         assert len(values) == 3 or row["note"]
     if 0 < sum(infested) < sum(sampled):
@@ -317,7 +317,7 @@ def test_the_experiment_without_overdispersion_is_binomial(experiment):
     row = experiment.loc[0, -6.9]
     assert row["p_censored"] == pytest.approx(estimates @ chances.pmf(failures), rel=0.015)
     ends = estimates[chances.ppf([0.025, 0.975]).astype(int)]
-    assert list(row[["p_censored_low", "p_censored_high"]]) == pytest.approx(ends, rel=0.04)
+    assert list(row[["p_censored_lower", "p_censored_upper"]]) == pytest.approx(ends, rel=0.04)
     saturated = experiment.loc[0, -2.3]
     assert saturated["all_failed"] == 1000
     assert np.isnan(saturated["p_censored"])

@@ -1,6 +1,7 @@
 """`rprof infestation`: its files, its forms of input, and its refusals."""
 
 import re
+from hashlib import sha256
 
 import helpers
 import pandas as pd
@@ -38,7 +39,7 @@ def test_estimate_then_sample_size_then_pass_fail(tmp_path):
     assert "=ROSES" in text_of(tmp_path / "plots/infestation.pdf")
     assert "Equation B1" in text_of(tmp_path / "plots/infestation_bias.pdf")
     record = read_json(tmp_path / "output_data/records/infestation-estimate.json")
-    assert record["inputs"][0]["bytes"] == len(COUNTS)
+    assert record["inputs"] == {"input_data/consignments.csv": sha256(COUNTS.encode()).hexdigest()}
 
     run("-C", tmp_path, "sample-size", "--pathway", "=roses", "--sampled", 1, "--sampled", 600)
     leakage = read(tmp_path / "output_data/infestation_leakage.csv")
@@ -151,4 +152,4 @@ def test_options(tmp_path, words, status, message):
 def test_the_manuals_example():
     page = (ROOT / "docs/infestation.md").read_text("utf-8")
     exec(re.search("```python\n(.*?)```", page, re.DOTALL)[1], names := {})
-    assert all(f"`{re.sub('_(low|high|se)$', '', x)}`" in page for x in names["result"].pathways)
+    assert all(f"`{re.sub('_(lower|upper|se)$', '', x)}`" in page for x in names["result"].pathways)

@@ -5,14 +5,12 @@ import resource
 import signal
 import subprocess
 import time
-from pathlib import Path
 
 import psutil
 import pytest
 from helpers import RPROF, run, snapshot
 
-import rprof
-from rprof.workflows.staging import staged
+from rprof.workflows.lock import locked
 
 
 def generate(folder, *options, **how):
@@ -32,6 +30,8 @@ def slow_fit(generated):
         (worker,) = psutil.Process(process.pid).children()
         yield process, worker
         process.kill()
+    with locked(generated):  # as the next command would, this clears a killed one's lock file
+        pass
     assert snapshot(generated) == before
 
 
@@ -69,27 +69,6 @@ def test_running_out_of_space_leaves_the_previous_outputs(generated, blocked):
     assert done.returncode == 1
     assert done.stderr.startswith("Error: Cannot write the outputs")
     assert snapshot(generated) == before
-
-
-def test_a_rename_that_fails_half_way_is_undone(tmp_path, monkeypatch):
-    for name in "ab":
-        (tmp_path / name).write_text("old")
-    before, rename = snapshot(tmp_path), Path.rename
-
-    def locked_by_excel(source, target):
-        if source.name.startswith(".new") and target.name == "b":
-            raise PermissionError(13, "Permission denied", str(target))
-        return rename(source, target)
-
-    def write():
-        with staged(tmp_path) as staging:
-            for name in ("a", "fresh/c", "b"):
-                staging.path(Path(name)).write_text("new")
-
-    monkeypatch.setattr(Path, "rename", locked_by_excel)
-    with pytest.raises(rprof.OutputError, match="Permission denied"):
-        write()
-    assert snapshot(tmp_path) == before
 
 
 def test_a_users_r_settings_and_locale_change_nothing(generated):

@@ -11,6 +11,7 @@ from scipy.special import expit
 import rprof
 
 OUTPUTS = {
+    "output_data/records/generate.json",
     "output_data/full_train_data.csv",
     "output_data/profiles.csv",
     "output_data/fixed_effects.csv",

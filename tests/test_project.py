@@ -5,21 +5,22 @@ import json
 
 from helpers import ROOT, rscript
 
+# Each row may import only from the rows below it.
 LAYERS = [
-    "cli",
-    "workflows",
-    "evaluation",
-    "planning",
-    "monitoring",
-    "infestation",
-    "extracts",
-    "profiling",
-    "models",
-    "tables",
-    "rbridge",
-    "settings",
+    {"cli", "api"},
+    {"workflows"},
+    {"reporting"},
+    {"evaluation"},
+    {"planning", "monitoring", "infestation", "extracts"},
+    {"synthetic", "figures"},
+    {"profiling"},
+    {"models"},
+    {"tables"},
+    {"rbridge"},
+    {"settings"},
 ]
-SOLE_IMPORTERS = {"rpy2": "rbridge", "matplotlib": "figures"}
+DEPTH = {package: depth for depth, packages in enumerate(LAYERS) for package in packages}
+SOLE_IMPORTERS = {"rpy2": "rbridge", "matplotlib": "figures", "click": "cli", "jinja2": "reporting"}
 
 
 def imports_of(path):
@@ -27,7 +28,7 @@ def imports_of(path):
         if isinstance(node, ast.Import):
             yield from (alias.name.split(".") for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
-            yield node.module.split(".")
+            yield from ([*node.module.split("."), alias.name] for alias in node.names)
 
 
 def test_renv_lock_records_the_installed_r_packages():
@@ -36,16 +37,16 @@ def test_renv_lock_records_the_installed_r_packages():
     names = ", ".join(f"'{name}'" for name in locked)
     code = f"cat(format(getRversion()), sapply(c({names}), packageDescription, fields = 'Version'))"
     assert rscript("-e", code).split() == [lock["R"]["Version"], *locked.values()]
-    assert {"lme4", "Matrix", "minqa", "lattice"} <= locked.keys()
+    assert {"ggplot2", "lme4", "Matrix", "minqa", "lattice"} <= locked.keys()
 
 
 def test_imports_point_one_way():
     wrong = []
     for path in (ROOT / "rprof").glob("*/*.py"):
         package = path.parent.name
-        above = LAYERS[: LAYERS.index(package)] if package in LAYERS else LAYERS[:2]
         for top, *rest in imports_of(path):
-            upward = top == "rprof" and rest and rest[0] in above
+            other = rest[0] if top == "rprof" and rest else package
+            upward = other != package and DEPTH.get(other, len(LAYERS)) <= DEPTH[package]
             if upward or SOLE_IMPORTERS.get(top, package) != package:
                 wrong.append(f"{package}/{path.name} imports {'.'.join([top, *rest])}")
     assert not wrong

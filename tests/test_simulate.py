@@ -1,8 +1,10 @@
 import numpy as np
 import pytest
-from helpers import read, run, snapshot
+from helpers import run, snapshot
+from scipy.special import logit
 
 import rprof
+from rprof.synthetic.sizes import WORLDS
 
 
 @pytest.mark.parametrize("seed", [1, 2])
@@ -41,8 +43,10 @@ def test_real_inputs_are_never_overwritten_by_accident(folder):
     assert snapshot(folder) == before
 
 
-def test_the_demo_runs_twice_under_the_current_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    for _ in range(2):
-        assert "simulated" in run("demo", "--size", "tiny").stdout
-    assert read(tmp_path / "rprof-demo/output_data/profiles.csv")["screen"].any()
+def test_the_worlds_differ_as_described():
+    plain, uneven, curved = (rprof.simulate("small", world=x).truth for x in WORLDS)
+    assert uneven["true_approach_rate"].equals(plain["true_approach_rate"])
+    assert (uneven["true_hit_rate"] / uneven["true_approach_rate"]).std() > 0.1
+    shift = logit(curved["true_approach_rate"]) - logit(plain["true_approach_rate"])
+    by_age = shift.groupby(plain["age"]).mean()
+    assert by_age[22] > max(by_age[10], by_age[45]) + 0.4

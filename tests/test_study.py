@@ -43,7 +43,7 @@ def test_failed_fits_are_counted_and_a_smaller_survey_varies_more(small):
     table = result.table.query("proxy == 'interceptions'").set_index("survey_share")
     assert table["surveys"].iloc[0] == 1  # so everyone surveyed came through one channel
     assert list(table["failed"]) == [12, 0, 0]
-    assert "Screening model: cannot be fitted" in result.summary()
+    assert "failed. Screening model: cannot be fitted" in result.summary()
     assert len(result.replicates) == 36
     spread = table["auc_upper"] - table["auc_lower"]
     assert spread[0.05] > spread[1]

@@ -12,6 +12,8 @@ from rprof.cli.options import (
     folder_option,
     model_option,
     pairs,
+    progress_printer,
+    quiet_option,
     stacked,
 )
 from rprof.profiling.profile import Profile
@@ -45,7 +47,8 @@ def applied(folder: Path, options: dict[str, Any]) -> Loaded:
 )
 @folder_option(writes=False)
 @profile_options
-def score(passengers: Path, output: Path | None, folder: Path, **options: Any) -> None:
+@quiet_option
+def score(passengers: Path, output: Path | None, folder: Path, quiet: bool, **options: Any) -> None:
     """Add risk, screen and unseen to a table of passengers or cohorts.
 
     \b
@@ -57,6 +60,7 @@ def score(passengers: Path, output: Path | None, folder: Path, **options: Any) -
             "it must be a .csv file, and not the input.", param_hint="--output"
         )
     profile, policy, _ = applied(folder, options)
+    progress_printer(quiet)(f"Scoring {passengers}")
     from rprof.planning.wording import summarise_scores
     from rprof.workflows.score import score_file
 
@@ -67,8 +71,8 @@ def score(passengers: Path, output: Path | None, folder: Path, **options: Any) -
 @click.command(epilog=THRESHOLD_NOTE)
 @click.option("--flt", "--flight", "flt", help="The flight.")
 @click.option("--origin", "--citizenship", "origin", help="The citizenship.")
-@click.option("--gender")
-@click.option("--age")
+@click.option("--gender", help="F, M, or another code.")
+@click.option("--age", help="In years.")
 @click.option(
     "--set",
     "others",
@@ -101,7 +105,8 @@ def explain(folder: Path, others: dict[str, str], **options: Any) -> None:
 )
 @folder_option()
 @profile_options
-def rules(folder: Path, compare: Path | None, **options: Any) -> None:
+@quiet_option
+def rules(folder: Path, compare: Path | None, quiet: bool, **options: Any) -> None:
     """Write the static list of who to screen, for an alert system.
 
     \b
@@ -110,6 +115,7 @@ def rules(folder: Path, compare: Path | None, **options: Any) -> None:
     """
     profile, policy, settings = applied(folder, options)
     old = load_model(compare, settings) if compare else None
+    progress_printer(quiet)("Listing the rules")
     from rprof.planning.wording import summarise_changes
     from rprof.workflows.rules import write_rules
 

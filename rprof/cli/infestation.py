@@ -11,6 +11,7 @@ from rprof.cli.options import (
     progress_printer,
     quiet_option,
     stacked,
+    start_r,
 )
 from rprof.figures.artist import Artist
 from rprof.settings.infestation import ExperimentSettings, InfestationSettings
@@ -83,6 +84,7 @@ def estimate(file: Path | None, folder: Path, quiet: bool, **options: Any) -> No
       rprof infestation estimate totals.csv --failed rejected --inspected lots --sigma 2
     """
     settings = section_settings(folder, InfestationSettings, options)
+    start_r()
     result = workflow.estimate_folder(folder, file, settings, progress_printer(quiet))
     click.echo(f"\n{result.summary()}\n")
     click.echo(f"Every pathway is in {folder / files.INFESTATION}")
@@ -125,7 +127,12 @@ def simulate(folder: Path, quiet: bool, **options: Any) -> None:
 @click.option("--rate", type=float, help="The share of units infested: 0.005.")
 @click.option("--sensitivity", type=float, help="The chance of finding it.  [default: 0.95]")
 @click.option(
-    "--sampled", type=int, multiple=True, help="Units in the sample. Repeatable for a pathway."
+    "--sample-size",
+    "--sampled",
+    "sampled",
+    type=int,
+    multiple=True,
+    help="Units in the sample. Repeatable for a pathway.",
 )
 @click.option("--alpha", type=float, help="A pathway's median rate, on the cloglog scale.")
 @click.option("--sigma", type=float, help="Its spread between consignments.")
@@ -141,14 +148,14 @@ def sample_size(
 ) -> None:
     """Work out a sample size, or what one stops and lets through.
 
-    Give two of --rate, --sensitivity and --sampled to get the third. Or describe a pathway, to
+    Give two of --rate, --sensitivity and --sample-size to get the third. Or describe a pathway, to
     see the consignments stopped and the infestation let through at each sample size.
 
     \b
       rprof infestation sample-size --rate 0.005
-      rprof infestation sample-size --sampled 600 --sensitivity 0.99
+      rprof infestation sample-size --sample-size 600 --sensitivity 0.99
       rprof infestation sample-size --alpha -6.9 --sigma 2
-      rprof infestation sample-size --pathway roses --sampled 300 --sampled 600
+      rprof infestation sample-size --pathway roses --sample-size 300 --sample-size 600
     """
     from rprof.infestation import sampling
 

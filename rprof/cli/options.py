@@ -94,7 +94,7 @@ FIT_OPTIONS: tuple[Decorator, ...] = (
     choice_option("found", "Which count of finds the metrics use."),
     choice_option("other_channel", "How to count the channel named Other."),
     click.option("--port", help="The airport, if the channel volumes cover several."),
-    choice_option("optimizer", "lme4 leaves the whole search to lme4, which is far slower."),
+    choice_option("optimizer", "With lme4, R does the whole search, which is far slower."),
 )
 WINDOW_OPTIONS: tuple[Decorator, ...] = (
     click.option("--port", multiple=True, help="The airport. Repeatable."),

@@ -24,6 +24,7 @@ from rprof.cli.options import pairs, progress_printer, quiet_option, settings_op
     help="The largest relative difference in risk.  [default: 0.01; 0.001 if R converged tightly]",
 )
 @click.option(
+    "-o",
     "--output",
     type=click.Path(file_okay=False, path_type=Path),
     help="A folder to save the comparison in, as CSV files.",

@@ -109,6 +109,7 @@ def doctor() -> None:
     """
     from rprof.workflows.doctor import doctor as diagnose
 
+    click.echo("Starting R, and fitting a small model...", err=True)
     diagnosis = diagnose()
     for check in diagnosis.passed:
         click.echo(f"ok  {check}")

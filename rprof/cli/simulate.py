@@ -30,13 +30,17 @@ def size_option(default: str, *more: str) -> Decorator:
     "--raw", is_flag=True, help="Write raw extracts for several ports, to try prepare on."
 )
 @overwrite_option
-def simulate(folder: Path, size: str, seed: int, visa: bool, raw: bool, overwrite: bool) -> None:
+@quiet_option
+def simulate(
+    folder: Path, size: str, seed: int, visa: bool, raw: bool, overwrite: bool, quiet: bool
+) -> None:
     """Write three years of a simulated port, with its true rates.
 
     \b
       rprof simulate -C practice --size sydney --seed 7
       rprof simulate -C practice --raw
     """
+    progress_printer(quiet)("Simulating")
     if raw or size == "national":
         _write_extracts(folder, size, seed, visa=visa, overwrite=overwrite)
     else:
@@ -71,10 +75,9 @@ def _write_extracts(folder: Path, size: str, seed: int, *, visa: bool, overwrite
     extracts = simulate_extracts(size, seed=seed, visa=visa)
     write_simulated(extract_tables(extracts), folder, overwrite=overwrite)
     sizes = ", ".join(f"{len(getattr(extracts, name)):,} rows of {name}" for name in EXTRACTS)
-    sources = " ".join(f"--{name} {folder / files.RAW / name}.csv" for name in EXTRACTS)
     click.echo(f"Simulated {sizes}.")
     windows = "--train 2015-07:2018-06 --test 2018-07:2019-06"
-    click.echo(f"Next: rprof prepare -C {folder} {sources} --port SYD {windows}")
+    click.echo(f"Next: rprof prepare -C {folder} --port SYD {windows}")
 
 
 def _write_port(folder: Path, size: str, seed: int, *, visa: bool, overwrite: bool) -> None:

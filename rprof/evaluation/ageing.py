@@ -17,7 +17,6 @@ from rprof.rbridge import session
 from rprof.settings.evaluation import CAPTURE_RATES, HEADLINE_RATE, CompareSettings, StudySettings
 from rprof.settings.generate import Settings
 from rprof.tables.monthly import MonthlyData
-from rprof.text import bullets, titled_table
 
 AGED, RETRAINED = "aged", "retrained"
 
@@ -61,16 +60,16 @@ def study_ageing(
             tables.append(table)
             curves.append(curve_table(gains[AGED], tested=str(year)))
     table = pd.concat(tables, ignore_index=True)
-    text = "\n\n".join([_summary(table, first), *bullets("Notes", notes)])
-    return Study("ageing", table, pd.concat(curves, ignore_index=True), None, text)
+    drawn = pd.concat(curves, ignore_index=True)
+    return Study("ageing", table, drawn, None, *_findings(table, first), notes)
 
 
-def _summary(table: pd.DataFrame, first: Window) -> str:
+def _findings(table: pd.DataFrame, first: Window) -> tuple[str, pd.DataFrame]:
     rows = table[(table["model"] == AGED) & (table["screen_rate"] == HEADLINE_RATE)]
     alone = (rows["verdict"] == "baseline").to_numpy()
     shown = rows[["tested", "proxy"]].assign(
         captured=rows["captured"].map("{:.1%}".format),
-        points_against_retraining=np.where(alone, "", [change(x) for x in rows.itertuples()]),
+        points=np.where(alone, "", [change(x) for x in rows.itertuples()]),
         verdict=rows["verdict"].mask(alone, ""),
     )
     title = (
@@ -79,4 +78,4 @@ def _summary(table: pd.DataFrame, first: Window) -> str:
         "difference. Luck in each one's training data also moves it, so ageing shows as a loss "
         "that grows from year to year."
     )
-    return titled_table(title, shown)
+    return title, shown.rename(columns={"points": "points against retraining"})

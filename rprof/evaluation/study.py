@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from rprof.text import bullets, titled_table
+
 
 @dataclass(frozen=True, repr=False)
 class Study:
@@ -11,11 +13,18 @@ class Study:
     table: pd.DataFrame  # the results
     curves: pd.DataFrame  # the numbers in the figure
     replicates: pd.DataFrame | None  # each one's status, where there are any
-    text: str
+    caption: str
+    shown: pd.DataFrame  # the findings, as text
+    notes: list[str]
 
     def __repr__(self) -> str:
         return f"<Study: {self.experiment}>"
 
     def summary(self) -> str:
         """The findings, as the command prints them."""
-        return self.text
+        return "\n\n".join([titled_table(self.caption, self.shown), *bullets("Notes", self.notes)])
+
+
+def failures(replicates: pd.DataFrame) -> list[str]:
+    reasons = replicates.loc[replicates["status"] == "failed", "reason"].value_counts()
+    return [f"{count} failed. {reason}" for reason, count in reasons.items()]

@@ -12,13 +12,12 @@ from rprof.evaluation.comparison import require_finds
 from rprof.evaluation.gain import CURVE_RATES, Gain
 from rprof.evaluation.inputs import Split
 from rprof.evaluation.replicates import run_replicates
-from rprof.evaluation.study import Study
+from rprof.evaluation.study import Study, failures
 from rprof.models.fit import fit_replicate
 from rprof.profiling.algorithm import Progress
 from rprof.settings.evaluation import HEADLINE_RATE, StudySettings
 from rprof.settings.generate import Settings
 from rprof.tables.cohorts import with_sums
-from rprof.text import bullets, titled_table
 
 REPLICATES = 50
 HEADLINE = int(np.searchsorted(CURVE_RATES, HEADLINE_RATE))
@@ -73,7 +72,7 @@ def study_survey_size(
             rows.append(labels | tally | headline | areas)
     table = pd.DataFrame(rows)
     curve_table = pd.concat(bands, ignore_index=True)
-    return Study("survey-size", table, curve_table, runs, _summary(table, runs))
+    return Study("survey-size", table, curve_table, runs, *_findings(table), failures(runs))
 
 
 def resample_survey(cohorts: pd.DataFrame, size: int, rng: np.random.Generator) -> pd.DataFrame:
@@ -106,7 +105,7 @@ def _spread(replicates: pd.DataFrame, name: str) -> dict[str, Floats]:
     return {name: replicates.mean().to_numpy(), f"{name}_lower": lower, f"{name}_upper": upper}
 
 
-def _summary(table: pd.DataFrame, runs: pd.DataFrame) -> str:
+def _findings(table: pd.DataFrame) -> tuple[str, pd.DataFrame]:
     counts = ["surveys", "replicates", "failed", "pooled_leakage"]
     shown = table.drop_duplicates("survey_share").set_index("survey_share")[counts]
     for proxy, rows in table.groupby("proxy"):
@@ -122,9 +121,4 @@ def _summary(table: pd.DataFrame, runs: pd.DataFrame) -> str:
         "a channel had too few finds for a leakage model, so the profile leans on the "
         "interceptions."
     )
-    reasons = runs.loc[runs["status"] == "failed", "reason"].value_counts()
-    block = titled_table(title, shown.rename_axis("size").reset_index())
-    failures = bullets(
-        "Failed fits", (f"{count} × {why}" for why, count in reasons.head(5).items())
-    )
-    return "\n\n".join([block, *failures])
+    return title, shown.rename_axis("size").reset_index()

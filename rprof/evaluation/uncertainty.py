@@ -16,7 +16,7 @@ from rprof.arrays import Floats
 from rprof.errors import FitError
 from rprof.evaluation.candidates import Port
 from rprof.evaluation.replicates import run_replicates
-from rprof.evaluation.study import Study
+from rprof.evaluation.study import Study, failures
 from rprof.models.fit import fit_replicate
 from rprof.profiling.algorithm import Progress, fit_rates, run_algorithm
 from rprof.profiling.leakage import CHANNELS, LINK
@@ -27,7 +27,6 @@ from rprof.profiling.threshold import Ranking
 from rprof.settings.evaluation import StudySettings
 from rprof.settings.generate import Settings
 from rprof.tables.cohorts import CohortTable, with_sums
-from rprof.text import bullets, titled_table
 
 REPLICATES = 100
 NEARLY_ALWAYS = 0.9
@@ -135,7 +134,14 @@ def study_uncertainty(
     table = table.sort_values("risk", ascending=False, kind="stable", ignore_index=True)
     runs = pd.DataFrame({"replicate": np.arange(len(jobs)) + 1, "reason": reasons})
     runs.insert(1, "status", np.where(runs["reason"] == "", "fitted", "failed"))
-    return Study("uncertainty", table, _along_ranking(table), runs, _summary(table, runs, result))
+    return Study(
+        "uncertainty",
+        table,
+        _along_ranking(table),
+        runs,
+        *_findings(table, runs, result),
+        failures(runs),
+    )
 
 
 def _screened_if(log_odds: Floats, total: Floats, capacity: int) -> Floats:
@@ -157,7 +163,9 @@ def _along_ranking(table: pd.DataFrame) -> pd.DataFrame:
     return means.dropna().reset_index(drop=True)
 
 
-def _summary(table: pd.DataFrame, runs: pd.DataFrame, result: Generation) -> str:
+def _findings(
+    table: pd.DataFrame, runs: pd.DataFrame, result: Generation
+) -> tuple[str, pd.DataFrame]:
     weights, frequency = table["total"], table["screen_frequency"]
     factor = np.exp(np.average(np.log(table["risk_upper"] / table["risk"]), weights=weights))
     kinds = np.select([frequency >= NEARLY_ALWAYS, frequency <= 1 - NEARLY_ALWAYS], [0, 2], 1)
@@ -166,11 +174,10 @@ def _summary(table: pd.DataFrame, runs: pd.DataFrame, result: Generation) -> str
     for label, flag in (("of those screened now", 1), ("of the rest", 0)):
         passengers = np.bincount(kinds, weights * (table["screen"] == flag), 3)
         shown[label] = [f"{x:.1%}" for x in passengers / max(passengers.sum(), 1)]
-    failed = runs.loc[runs["status"] == "failed", "reason"].value_counts()
+    failed = (runs["status"] == "failed").sum()
     text = (
         f"A typical passenger's 95% interval runs from the risk ÷ {factor:.2f} to the risk × "
-        f"{factor:.2f}, by {len(runs)} replicates, of which {failed.sum()} failed. The profile "
+        f"{factor:.2f}, by {len(runs)} replicates, of which {failed} failed. The profile "
         f"screens {result.screened_share:.1%} of passengers. How firm that choice is:"
     )
-    failures = bullets("Failed fits", (f"{count} × {why}" for why, count in failed.head(5).items()))
-    return "\n\n".join([titled_table(text, shown), *failures])
+    return text, shown

@@ -41,14 +41,14 @@ def _ranking(every: Table) -> bytes:
     )
     size = (4.9, 0.135 * count + 0.3)
     figure, (axes,) = panels(1, "Infestation rate of each pathway", caption, size, left=1.9)
-    names = [f"p_{fit}{end}" for fit in ("censored", "mean") for end in ("", "_low", "_high")]
+    names = [f"p_{fit}{end}" for fit in ("censored", "mean") for end in ("", "_lower", "_upper")]
     span = decades(table["p_pooled"], *(table[name] for name in names))
     rows = np.arange(count)
     for name, label, colour, y in (
         ("p_censored", "Pass/fail: a lower bound", HIGHER, rows + 0.17),
         ("p_mean", "Mean, from counts", LOWER, rows - 0.17),
     ):
-        rate, low, high = (logged(table[name + end]) for end in ("", "_low", "_high"))
+        rate, low, high = (logged(table[name + end]) for end in ("", "_lower", "_upper"))
         known = np.isfinite(rate)
         ends = np.nan_to_num(low, nan=-30), np.nan_to_num(high, nan=0)
         axes.hlines(y[known], ends[0][known], ends[1][known], colour, linewidth=0.8)

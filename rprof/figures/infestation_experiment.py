@@ -40,8 +40,8 @@ def _simulation(table: Table) -> bytes:
     x, y, bound = (logged(table[name]) for name in ("p_true", "p_censored", "all_failed_bound"))
     # A bar whose top is a replicate without an estimate runs off the panel.
     low, high = (
-        logged(table["p_censored_low"]),
-        np.nan_to_num(logged(table["p_censored_high"]), nan=1),
+        logged(table["p_censored_lower"]),
+        np.nan_to_num(logged(table["p_censored_upper"]), nan=1),
     )
     for position, (axes, sigma) in enumerate(zip(made, sigmas, strict=True)):
         first, here = position % 4 == 0, table["sigma"] == sigma

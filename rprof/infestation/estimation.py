@@ -61,7 +61,7 @@ def estimate_records(
     table["p_censored_refit"] = mean_rate(results.alpha_interval(sigma)[0], sigma)
     table["censored_ratio"] = table["p_censored"] / table["p_pooled"]
     notes.add(
-        (table["p_pooled"] < table["p_mean_low"]) | (table["p_pooled"] > table["p_mean_high"]),
+        (table["p_pooled"] < table["p_mean_lower"]) | (table["p_pooled"] > table["p_mean_upper"]),
         "The pooled rate is outside the mean's interval, so Equation 5 may fit the tail poorly.",
     )
     table = table.assign(**_ranks(table), note=notes.texts())
@@ -116,8 +116,8 @@ def _assuming(results: Likelihood, names: pd.Series, sigmas: Sequence[float]) ->
             "alpha": alpha,
             "p_median": rate_of(alpha),
             "p_mean": mean_rate(alpha, sigma),
-            "p_mean_low": mean_rate(low, sigma),
-            "p_mean_high": mean_rate(high, sigma),
+            "p_mean_lower": mean_rate(low, sigma),
+            "p_mean_upper": mean_rate(high, sigma),
         }
         tables.append(pd.DataFrame(columns))
     return pd.concat(tables)

@@ -131,7 +131,7 @@ def _summarise(means: Floats, shares: Floats, size: int) -> dict[str, float]:
         "none_failed": int((shares == 0).sum()),
         "p_true": means.mean(),
         "p_censored": mean,
-        "p_censored_low": float(rate_from_failures(low, size)) if low < 1 else np.nan,
-        "p_censored_high": float(rate_from_failures(high, size)) if high < 1 else np.nan,
+        "p_censored_lower": float(rate_from_failures(low, size)) if low < 1 else np.nan,
+        "p_censored_upper": float(rate_from_failures(high, size)) if high < 1 else np.nan,
         "censored_ratio": mean / means.mean(),
     }

@@ -56,7 +56,7 @@ class RateFit:
 
     def __init__(self, name: str, data: Likelihood, r: Fitters) -> None:
         self._name = name
-        self._root, self._low, self._high = data.alpha_interval(0)
+        self._root, self._lower, self._upper = data.alpha_interval(0)
         self._calls = r.glm(data, self._root)
 
     def columns(self, notes: Notes) -> dict[str, Floats]:
@@ -68,8 +68,8 @@ class RateFit:
         alpha = np.where(astray, root, alpha)
         return {
             f"p_{name}": rate_of(alpha),
-            f"p_{name}_low": rate_of(self._low),
-            f"p_{name}_high": rate_of(self._high),
+            f"p_{name}_lower": rate_of(self._lower),
+            f"p_{name}_upper": rate_of(self._upper),
             f"alpha_{name}": alpha,
             f"alpha_{name}_se": np.where(astray, np.nan, error),
         }
@@ -117,7 +117,7 @@ class SpreadFit:
         every = {name: self._for_all(values) for name, values in columns.items()}
         notes.add(every["sigma"] == 0, "Sigma is estimated as 0.")
         notes.add(
-            np.isfinite(every["sigma"]) & np.isnan(every["sigma_high"]),
+            np.isfinite(every["sigma"]) & np.isnan(every["sigma_upper"]),
             f"Sigma could be over {LARGEST_SIGMA:g}, so the limits that depend on it are blank.",
         )
         return every

@@ -99,8 +99,8 @@ def profile_intervals(counts: Likelihood, optimum: Optimum) -> dict[str, Floats]
     (least, alpha_least), (most, alpha_most) = (_sigma_limit(counts, optimum, s) for s in (-1, 1))
     unbounded = most >= LARGEST_SIGMA
     limits = {
-        "sigma_low": np.where(least <= ZERO_SIGMA, 0, least),
-        "sigma_high": np.where(unbounded, np.nan, most),
+        "sigma_lower": np.where(least <= ZERO_SIGMA, 0, least),
+        "sigma_upper": np.where(unbounded, np.nan, most),
     }
 
     def edge(side: int, angle: Floats, start: Floats) -> tuple[Floats, Floats]:
@@ -115,7 +115,7 @@ def profile_intervals(counts: Likelihood, optimum: Optimum) -> dict[str, Floats]
     centre = alpha_least + (alpha_most - alpha_least) * (1 - np.cos(angles)) / 2
     fine = np.linspace(0, np.pi, 401)
     spline = CubicSpline(ANGLES, np.eye(len(ANGLES)))
-    for side, end in ((-1, "low"), (1, "high")):
+    for side, end in ((-1, "lower"), (1, "upper")):
         alpha, sigma = edge(side, angles, centre)
         for name, rate in (("p_median", lambda a, _: rate_of(a)), ("p_mean", mean_rate)):
             heights = side * np.log(np.maximum(rate(alpha, sigma), 1e-300))

@@ -17,7 +17,7 @@ COLUMNS = [
     *(
         name + end
         for name in ("p_censored", "p_pooled", "sigma", "p_median", "p_mean")
-        for end in ("", "_low", "_high")
+        for end in ("", "_lower", "_upper")
     ),
     *("p_mean_b1", "overdispersion_lr", "overdispersion_p"),
     *("censored_ratio", "rank_censored", "rank_pooled", "rank_change"),
@@ -81,7 +81,7 @@ class Estimates:
             "pooled": _rates(top, "p_pooled"),
             "sigma": [f"{sigma:.2f}".replace("nan", "-") for sigma in top["sigma"]],
             "mean": list(map(percent, top["p_mean"])),
-            "95% interval": list(map(interval, top["p_mean_low"], top["p_mean_high"])),
+            "95% interval": list(map(interval, top["p_mean_lower"], top["p_mean_upper"])),
         }
         findings = []
         if len(tests := table["overdispersion_p"].dropna()):
@@ -147,4 +147,4 @@ def _failed(table: pd.DataFrame) -> list[str]:
 
 
 def _rates(table: pd.DataFrame, name: str) -> list[str]:
-    return list(map(rate_or_bound, table[name], table[f"{name}_low"], table[f"{name}_high"]))
+    return list(map(rate_or_bound, table[name], table[f"{name}_lower"], table[f"{name}_upper"]))

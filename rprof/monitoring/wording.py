@@ -66,13 +66,15 @@ def series_name(row: Any) -> str:
 
 
 def changed(row: Any) -> str:
-    size = f"at {row.ratio:.2f} times its rate (95%: {row.ratio_low:.2f} to {row.ratio_high:.2f})"
+    size = (
+        f"at {row.ratio:.2f} times its rate (95%: {row.ratio_lower:.2f} to {row.ratio_upper:.2f})"
+    )
     name = series_name(row)
     caveat = f" {row.reason.capitalize()}." if row.verdict == "watch" else ""
     return (
         f"{name[0].upper()}{name[1:]} is {row.direction}, "
         f"{'from no finds' if np.isnan(row.ratio) else size}, since about {row.since}: "
-        f"{row.finds:,} found, {row.expected:,.1f} expected.{caveat}"
+        f"{row.finds:,.0f} found, {row.expected:,.1f} expected.{caveat}"
     )
 
 

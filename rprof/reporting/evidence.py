@@ -13,9 +13,14 @@ from rprof.monitoring.wording import changed, series_name
 from rprof.names import label
 from rprof.reporting.decisions import leading
 from rprof.reporting.findings import Findings
-from rprof.settings.evaluation import EXPERIMENTS, HEADLINE_RATE
+from rprof.settings.evaluation import HEADLINE_RATE
 
 ROWS_SHOWN, CURVES_SHOWN = 10, 6
+STUDIES = {
+    "uncertainty": "How sure is the profile?",
+    "survey-size": "Would a smaller survey do?",
+    "ageing": "Does a profile age?",
+}
 
 
 class Chart(NamedTuple):
@@ -31,7 +36,6 @@ class Section:
     points: list[str] = field(default_factory=list)
     charts: list[Chart] = field(default_factory=list)
     tables: dict[str, pd.DataFrame] = field(default_factory=dict)  # by caption
-    printed: list[str] = field(default_factory=list)
 
 
 def sections(findings: Findings) -> Iterator[Section]:
@@ -46,11 +50,11 @@ def sections(findings: Findings) -> Iterator[Section]:
         )
     if "audit_groups" in tables:
         yield _audit(tables["audit_groups"], tables["audit_characteristics"])
-    studies = [record for x in EXPERIMENTS if (record := findings.records.get(f"study {x}"))]
-    if studies:
-        yield Section(
-            "Studies", "study_*.csv", printed=[note for x in studies for note in x["notes"]]
-        )
+    for experiment, title in STUDIES.items():
+        if record := findings.records.get(f"study {experiment}"):
+            shown = {record["caption"]: pd.DataFrame(record["shown"])}
+            source = f"study_{experiment.replace('-', '_')}.csv"
+            yield Section(title, source, points=record["notes"], tables=shown)
     if "infestation" in tables:
         yield _infestation(tables["infestation"])
 
@@ -140,14 +144,14 @@ def _audit(groups: pd.DataFrame, characteristics: pd.DataFrame) -> Section:
 def _infestation(pathways: pd.DataFrame) -> Section:
     rows = []
     for row in pathways.head(ROWS_SHOWN).to_dict("records"):
-        censored = (row[f"p_censored{end}"] for end in ("", "_low", "_high"))
+        censored = (row[f"p_censored{end}"] for end in ("", "_lower", "_upper"))
         rows.append(
             {
                 "pathway": row["pathway"],
                 "failed": f"{row['failed']:,} of {row['consignments']:,}",
                 "pooled rate": percent(row["p_pooled"]),
                 "mean rate": percent(row["p_mean"]),
-                "its 95% interval": interval(row["p_mean_low"], row["p_mean_high"]),
+                "its 95% interval": interval(row["p_mean_lower"], row["p_mean_upper"]),
                 "lower bound, from pass/fail": rate_or_bound(*censored),
             }
         )

@@ -24,7 +24,11 @@ def slider_data(load: ScreeningLoad, share: float) -> dict[str, Any] | None:
     cells = cells[cells["hour"].between(busy.min(), busy.max())]
     days, hours = list(cells["weekday"].unique()), cells["hour"].unique().tolist()
     maps = dict(list(cells.groupby("screen_rate")["screened"]))
-    heaviest = load.flight_load.groupby("screen_rate").head(FLIGHTS_SHOWN)
+    heaviest = (
+        load.flight_load.drop_duplicates(["screen_rate", "flt"])
+        .groupby("screen_rate")
+        .head(FLIGHTS_SHOWN)
+    )
     flights = dict(list(_flights(heaviest).groupby(heaviest["screen_rate"])))
     cutoffs = cutoffs.assign(busiest=when(cutoffs["busiest_weekday"], cutoffs["busiest_hour"]))
     figures = ["threshold", "screened_share", "screened_per_day", "expected_capture", "busiest"]

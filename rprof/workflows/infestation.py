@@ -1,6 +1,6 @@
 """`rprof infestation`: reading consignment records, and writing each kind of result.
 
-This module imports nothing heavy, so that R and the artists can be started first.
+This module imports nothing heavy, so that the artists can be started first.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Any
 
 from rprof.errors import InputError, listed
 from rprof.figures.artist import Artist
-from rprof.rbridge import session
 from rprof.settings.infestation import InfestationSettings
 from rprof.workflows import folder as files
 from rprof.workflows.records import Recipe
@@ -39,7 +38,6 @@ def estimate_folder(
     progress: Callable[[str], None],
 ) -> "Estimates":
     """Read `source`, or the folder's consignments.csv, and write the estimates."""
-    session.current()  # R starts while Python imports and reads
     with Artist("infestation estimate") as artist:
         from rprof.infestation.estimation import estimate_records
         from rprof.tables.consignments import read_consignments

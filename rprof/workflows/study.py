@@ -64,4 +64,8 @@ def write_study(result: Study, folder: Path, artist: Artist, recipe: Recipe) -> 
             }
         )
         staging.write_figures(files.PLOTS, drawing.result())
-        staging.remarks = {"notes": [result.summary()]}
+        staging.remarks = {
+            "caption": result.caption,
+            "shown": result.shown.to_dict("list"),
+            "notes": result.notes,
+        }

@@ -1,21 +1,15 @@
-"""`rprof infestation` beside plain R loops.
+"""The part of speed.py that times `rprof infestation` beside plain R loops.
 
-    python3 run.py python benchmarks/infestation.py
-    python3 run.py python benchmarks/infestation.py FILE --columns group_id k n
-
-The records are simulated, 62 pathways of about 140 consignments, unless you name a CSV file. The
-large case has ten times the pathways. There the R loop is stopped after --r-seconds, so the
-speed-up is a lower bound. It takes about four minutes, and exits with 1 if a target is missed.
+The records are simulated, 62 pathways of about 140 consignments, unless a file is named. The large
+case has ten times the pathways.
 """
 
-import argparse
 import sys
-import tempfile
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from measure import HERE, SEED, machine, measure, show, verdict
+from measure import HERE, SEED, measure, show, verdict
 
 from rprof.infestation import simulate_consignments
 
@@ -73,9 +67,9 @@ def agree(mine: pd.DataFrame, theirs: pd.DataFrame) -> bool:
     gaps = (mine[theirs.columns] - theirs).abs() / pd.DataFrame(
         {name: x if name.startswith("p_") else np.maximum(x, 1) for name, x in theirs.items()}
     )
-    wide = ~(mine["sigma_high"] <= LARGEST_SIGMA)
+    wide = ~(mine["sigma_upper"] <= LARGEST_SIGMA)
     gaps.loc[wide, ~gaps.columns.str.match("p_censored|p_pooled")] = np.nan
-    limits = gaps.columns.str.endswith(("_low", "_high"))
+    limits = gaps.columns.str.endswith(("_lower", "_upper"))
     worst = [gaps.loc[:, columns].max(axis=None) for columns in (~limits, limits)]
     print(
         f"  {gaps.count().sum():,} figures agree: estimates to {worst[0]:.2%}, limits to "
@@ -85,35 +79,19 @@ def agree(mine: pd.DataFrame, theirs: pd.DataFrame) -> bool:
     return bool(all(gap < TOLERANCE for gap in worst))
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("file", nargs="?", type=Path)
-    parser.add_argument("--columns", nargs=3, default=COLUMNS, metavar=tuple(COLUMNS))
-    parser.add_argument("--r-seconds", type=float, default=100, help="inf lets the loop finish")
-    parser.add_argument("--replicates", type=int, default=1000)
-    parser.add_argument("--pathways", type=int, default=62, help="if the records are simulated")
-    given = parser.parse_args()
-    if given.file:
-        small = pd.read_csv(given.file)[given.columns].set_axis(COLUMNS, axis="columns")
+def run(file: Path | None, folder: Path) -> list[bool]:
+    if file:
+        small = pd.read_csv(file)[["group_id", "k", "n"]].set_axis(COLUMNS, axis="columns")
         large = pd.concat(
             small.assign(pathway=f"{copy} " + small["pathway"].astype(str)) for copy in range(10)
         )
     else:
-        small, large = (simulate_consignments(SEED, given.pathways * x)[COLUMNS] for x in (1, 10))
-
-    print(machine())
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        runs = [time_experiment(folder, given.replicates)]
-        runs += [time_estimate(records, folder, given.r_seconds) for records in (small, large)]
+        small, large = (simulate_consignments(SEED, 62 * x)[COLUMNS] for x in (1, 10))
+    runs = [time_experiment(folder, 1000)]
+    runs += [time_estimate(records, folder, float("inf")) for records in (small, large)]
     (experiment, _, estimate), agreed = zip(*runs, strict=True)
-    met = [
+    return [
         verdict("simulate, speed-up", experiment, "20", experiment >= 20),
         verdict("estimate at ten times the size, speed-up", estimate, "2", estimate >= 2),
         verdict("comparisons that agree with R", sum(agreed), "3", all(agreed)),
     ]
-    return 0 if all(met) else 1
-
-
-if __name__ == "__main__":
-    sys.exit(main())

@@ -1,0 +1,57 @@
+#!/usr/bin/env bash
+# Installs rprof with pip outside the checkout, three ways, and runs it there.
+#
+#   bash benchmarks/installation.sh PYTHON BIN_OF_AN_R_BEFORE_4.5
+#
+# PYTHON must have no R on its PATH but /usr/bin's. The git install takes the last commit.
+set -euo pipefail
+python=$1 old_r=$2
+root=$(cd "$(dirname "$0")/.." && pwd)
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cd "$work"
+
+# A PATH with the compiler and git, but no R.
+mkdir tools
+for program in /usr/bin/*; do
+  case ${program##*/} in R | Rscript) ;; *) ln -s "$program" tools/ ;; esac
+done
+install() {
+  "$python" -m venv "$1"
+  PATH=$2 "$1/bin/pip" install --quiet --no-cache-dir --no-compile "$3" 2>"$1.log" || { cat "$1.log"; exit 1; }
+}
+
+echo "== A wheel, with no R"
+"$python" -m pip wheel --quiet --no-deps "$root"
+install wheel "$work/tools" "$(ls rprof-*.whl)"
+(
+  PATH=$work/wheel/bin:$work/tools
+  rprof --help >/dev/null
+  rprof r-scripts -C scripts
+  rprof simulate -C bare --size tiny
+  rprof score bare/input_data/test_data.csv -o scored.csv --profile "$root/tests/formats/1/profile.json" 2>&1 | tee score.log
+  for command in "generate --screen-rate 0.1" compare demo doctor; do
+    if (cd bare && rprof $command >log 2>&1); then exit 1; fi
+    grep -q "python3 run.py" bare/log
+    if grep -q Traceback bare/log; then exit 1; fi
+  done
+  cat bare/log
+)
+
+echo "== The same wheel, with an R 4.5 that is installed afterwards"
+PATH=$work/wheel/bin:$root/.rprof-env/env/bin:$work/tools rprof demo -q -C new --size small
+
+echo "== A git URL, with an older R"
+install git "$old_r:$work/tools" "rprof[old-r] @ git+file://$root"
+(
+  PATH=$work/git/bin:$old_r:$work/tools
+  rprof doctor
+  rprof demo -q -C old --size small
+  rprof r-scripts -C old
+  cd old
+  for script in "profile_generation.R screen.rate=0.1" determine_cutoff.R "compare_models.R models=glmer" update_alerts.R; do
+    Rscript $script >r.log 2>&1 || { cat r.log; exit 1; }
+  done
+  rprof parity . -q | grep -E "PASS|FAIL"
+)
+echo "All three work."
