@@ -23,7 +23,7 @@ install() {
 
 echo "== A wheel, with no R"
 "$python" -m pip wheel --quiet --no-deps "$root"
-install wheel "$work/tools" "$(ls rprof-*.whl)"
+RPY2_CFFI_MODE=ABI install wheel "$work/tools" "$(ls rprof-*.whl)"
 (
   PATH=$work/wheel/bin:$work/tools
   rprof --help >/dev/null

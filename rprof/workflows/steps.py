@@ -1,7 +1,7 @@
 """The steps of `rprof run`: what each needs, what decides its outputs, and how to do it."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -56,6 +56,8 @@ class PortSteps:
             self.settings = folder_settings(folder, options, parent=parent, beneath=capacity)
         self.policy: Policy = section(Policy)
         self.load: CutoffSettings = section(CutoffSettings)
+        if rate := options.get("screen_rate"):
+            self.load = replace(self.load, screen_rate=(*self.load.screen_rate, rate))
         self.models: CompareSettings = section(CompareSettings)
         self.studies: StudySettings = section(StudySettings)
         self.alerting: AlertSettings = section(AlertSettings)
