@@ -28,8 +28,8 @@ RPY2_CFFI_MODE=ABI install wheel "$work/tools" "$(ls rprof-*.whl)"
   PATH=$work/wheel/bin:$work/tools
   rprof --help >/dev/null
   rprof r-scripts -C scripts
-  rprof simulate -C bare --size tiny
-  rprof score bare/input_data/test_data.csv -o scored.csv --profile "$root/tests/formats/1/profile.json" 2>&1 | tee score.log
+  rprof simulate -C bare --size tiny --visa
+  rprof score bare/input_data/test_data.csv -o scored.csv --profile "$root/tests/formats/1/models/profile.json" 2>&1 | tee score.log
   for command in "generate --screen-rate 0.1" compare demo doctor; do
     if (cd bare && rprof $command >log 2>&1); then exit 1; fi
     grep -q "python3 run.py" bare/log
