@@ -36,6 +36,10 @@ RPY2_CFFI_MODE=ABI install wheel "$work/tools" "$(ls rprof-*.whl)"
     if grep -q Traceback bare/log; then exit 1; fi
   done
   cat bare/log
+  cp -r "$root/tests/formats/1/models" bare
+  (cd bare && rprof rules && rprof cutoff && rprof report) >/dev/null
+  rprof prepare -q -C bare/rprof-demo >/dev/null
+  rprof alerts -q -C bare/rprof-demo >/dev/null
 )
 
 echo "== The same wheel, with an R 4.5 that is installed afterwards"

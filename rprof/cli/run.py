@@ -49,10 +49,10 @@ def run_and_tell(
     for path in result.reports:
         click.echo(f"Open {path} in a browser.")
     if not result.ok:
-        failed = result.steps[result.steps["status"] == FAILED].to_numpy()
-        raise click.ClickException(
-            "\n".join(f"{port} {step}: {why}".strip() for port, step, _, why in failed)
-        )
+        failed = result.steps[result.steps["status"] == FAILED]
+        names = (failed["port"] + " " + failed["step"]).str.strip()
+        causes = names.groupby(failed["detail"], sort=False)
+        raise click.ClickException("\n".join(f"{', '.join(steps)}: {why}" for why, steps in causes))
 
 
 @click.command(epilog=THRESHOLD_NOTE)

@@ -5,11 +5,10 @@ import pickle
 import sys
 import threading
 import time
+from importlib import import_module
 from pathlib import Path
 from queue import SimpleQueue
 from typing import Any
-
-import numpy as np
 
 from rprof.rbridge.values import Factor, Reply
 
@@ -24,7 +23,8 @@ class EmbeddedR:
         embedded.set_initoptions(("rprof", "--vanilla", "--no-echo"))
         # Without callbacks R never calls back into Python, and prints to the log.
         rinterface.initr(interactive=False, _want_setcallbacks=False)
-        self.r = rinterface
+        # Only now: NumPy would load the system's C++ library, and R may need its own newer one.
+        self.r, self.numpy = rinterface, import_module("numpy")
         self.functions = rinterface.baseenv["new.env"](parent=rinterface.globalenv)
         for name in SOURCES:
             path = str(Path(__file__).with_name(name))
@@ -37,6 +37,7 @@ class EmbeddedR:
         return Reply(outcome["value"], outcome["warnings"], error, time.perf_counter() - started)
 
     def to_r(self, value: Any) -> Any:
+        np = self.numpy
         if isinstance(value, Factor):
             factor = self.to_r(np.add(value.codes, 1, dtype=np.int32))
             factor.do_slot_assign("levels", self.to_r(value.levels))
@@ -59,7 +60,7 @@ class EmbeddedR:
             names = value.names if len(value) else []
             return {name: self.from_r(item) for name, item in zip(names, value, strict=True)}
         if isinstance(value, self.r.FloatSexpVector):
-            return np.array(value.memoryview()).ravel() if len(value) else np.empty(0)
+            return self.numpy.array(value.memoryview() if len(value) else []).ravel()
         return None if value is self.r.NULL or value == self.r.NULL else list(value)
 
 
@@ -76,8 +77,8 @@ def serve() -> None:
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # whatever R prints must stay out of the replies
     requests: SimpleQueue[tuple[str, dict[str, Any]]] = SimpleQueue()
-    threading.Thread(target=receive, args=[requests], daemon=True).start()
     r = EmbeddedR()
+    threading.Thread(target=receive, args=[requests], daemon=True).start()
     while True:
         pickle.dump(r.call(*requests.get()), replies, pickle.HIGHEST_PROTOCOL)
         replies.flush()

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from textwrap import shorten
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -54,7 +55,9 @@ class Run:
             lines = [str(port)] if port else []
             for step, status, detail in rows[["step", "status", "detail"]].to_numpy():
                 lead = f"  {step:<21} {status:<11} "
-                lines.append(wrapped(detail.partition("\n")[0], lead) or lead.rstrip())
+                lines.append(
+                    wrapped(shorten(detail, 150, placeholder=" ..."), lead) or lead.rstrip()
+                )
             blocks.append("\n".join(lines))
         return "\n\n".join(blocks)
 
