@@ -46,7 +46,7 @@ echo "== The same wheel, with an R 4.5 that is installed afterwards"
 PATH=$work/wheel/bin:$root/.rprof-env/env/bin:$work/tools rprof demo -q -C new --size small
 
 echo "== A git URL, with an older R"
-install git "$old_r:$work/tools" "rprof[old-r] @ git+file://$root"
+install git "$old_r:$work/tools" "rprof[old-r] @ git+file://localhost$root"
 (
   PATH=$work/git/bin:$old_r:$work/tools
   rprof doctor

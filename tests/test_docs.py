@@ -46,7 +46,7 @@ def desk(tmp_path_factory):
     for name, table in {"finds": "interceptions", "survey": "survey"}.items():
         pd.read_csv(port / f"raw_data/{table}.csv").to_excel(port / f"{name}.xlsx", index=False)
     lots = rprof.infestation.simulate_consignments(pathways=2)
-    genus = lots["pathway"].rank(method="dense").map({1: "roses", 2: "lilies"})
+    genus = lots["pathway"].str[-1].map({"1": "roses", "2": "lilies"})
     pd.DataFrame({"genus": genus, "k": lots["infested"], "n": lots["sampled"]}).to_csv(
         port / "lots.csv", index=False
     )

@@ -40,7 +40,8 @@ def doctor() -> Diagnosis:
             passed.append(f"lme4 {versions['lme4']} loads, with Matrix {versions['Matrix']}")
             passed.append(_check_fits())
     except RprofError as error:
-        return Diagnosis(tuple(passed), str(error), MEND_BUNDLED if bundled_r_home() else MEND_OWN)
+        own = MEND_OWN if passed or "lme4 did not load" in str(error) else ""
+        return Diagnosis(tuple(passed), str(error), MEND_BUNDLED if bundled_r_home() else own)
     return Diagnosis(tuple(passed))
 
 
