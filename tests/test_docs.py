@@ -31,6 +31,7 @@ def desk(tmp_path_factory):
         "prepare",
         "-C",
         port,
+        "--carry=visa",
         "--port",
         "SYD",
         "--train",

@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from rprof.errors import InputError
 from rprof.evaluation import audit_summary
 from rprof.figures.artist import Artist
 from rprof.profiling.algorithm import Progress
@@ -168,7 +169,10 @@ class PortSteps:
 
     def _alerts(self) -> Step:
         folder, settings = self.folder, self.alerting
-        paths = alerts.alert_inputs(folder)
+        try:
+            paths = alerts.alert_inputs(folder)
+        except InputError:  # cohort tables with no flights, which cannot stand in for the survey
+            paths = None
 
         def do(progress: Progress) -> str:
             with Artist("alerts") as artist:
