@@ -278,6 +278,7 @@ def test_parity_with_the_r_script(split, port, settings):
 
     in_r = read(path := split / "output_data/model_comparison.csv")
     ours = compare(port, test, models=["glm", "survey"], legacy=bool(settings)).table
+    assert "have a gender that training lacks" in compare(port, test, models="glmer").summary()
     both = in_r.merge(ours, on=["model", "proxy", "screen_rate"])
     assert len(both) == 30
     np.testing.assert_allclose(both["auc_x"], both["auc_y"], atol=2e-3)

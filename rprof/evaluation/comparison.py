@@ -1,7 +1,7 @@
 """`rprof compare`: train each candidate, and see what it catches in the test data."""
 
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -14,7 +14,7 @@ from rprof.evaluation.bootstrap import gain_table
 from rprof.evaluation.candidates import Port, SharedFits, Trained, Trainer
 from rprof.evaluation.gain import Gain, Ranks, curve_table
 from rprof.evaluation.inputs import Split, load_other_port, load_split
-from rprof.names import COUNTS, SUMS
+from rprof.names import COUNTS, SUMS, label
 from rprof.profiling.algorithm import Progress
 from rprof.rbridge import session
 from rprof.settings.evaluation import (
@@ -39,6 +39,7 @@ class Comparison:
     test_data: pd.DataFrame
     ranks: dict[str, Ranks]  # of test_data's rows
     seconds: dict[str, float]
+    notes: tuple[str, ...]
 
     def __repr__(self) -> str:
         return f"<Comparison of {len(self.ranks)} models>"
@@ -145,12 +146,28 @@ def run_plan(
         table = gain_table(gains, rates, chosen.resamples, chosen.seed)
     curves = pd.concat([curve_table(gains[name], model=name) for name in gains], ignore_index=True)
     candidates = pd.DataFrame(rows, columns=["model", "description", "status", "notes"])
-    return Comparison(table.assign(made_by="rprof"), curves, candidates, split.test, ranks, seconds)
+    return Comparison(
+        table.assign(made_by="rprof"),
+        curves,
+        candidates,
+        split.test,
+        ranks,
+        seconds,
+        tuple(_unseen(split)),
+    )
 
 
 def require_finds(split: Split) -> None:
     if not Gain.proxies_in(split.test):
         raise InputError(f"{split.test_source} has no finds, at screening or in the survey.")
+
+
+def _unseen(split: Split) -> Iterator[str]:
+    """Many of these would mean that the two tables spell their codes differently."""
+    for name, column in split.test.select_dtypes("category").items():
+        unseen = ~column.isin(split.port.cohorts[name].cat.categories)
+        if share := split.test["total"][unseen].sum() / split.test["total"].sum():
+            yield f"{share:.2%} of test passengers have a {label(str(name))} that training lacks."
 
 
 def _own_scores(trainer: Trainer, name: str) -> Trained:

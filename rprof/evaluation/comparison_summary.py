@@ -41,7 +41,7 @@ def summarise(result: "Comparison") -> str:
     notes.append("The intervals allow for chance in the test data, not in the training data.")
     if count := int(((candidates["status"] == "compared") & (candidates["notes"] != "")).sum()):
         notes.append(f"{count} of the models met thin data. model_candidates.csv says where.")
-    return "\n\n".join(blocks + bullets("Notes", notes))
+    return "\n\n".join(blocks + bullets("Notes", [*result.notes, *notes]))
 
 
 def findings(table: pd.DataFrame) -> dict[str, str]:
