@@ -15,7 +15,8 @@ import rprof
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 # A fenced example, or an indented command with any lines that continue it.
 EXAMPLE = re.compile(
-    r"(?ms)^```(python|toml|r)\n(.*?)^```|^    (?:python3 run.py )?((?:rprof|Rscript|cd) (?:[^\n]*\\\n)*[^\n]*)"
+    r"(?ms)^```(python|toml|r)\n(.*?)^```"
+    r"|^    (?:python3 run.py )?((?:rprof|Rscript|cd) (?:[^\n]*\\\n)*[^\n]*)"
 )
 WITH_EXAMPLES = [page for page in PAGES if EXAMPLE.search(page.read_text("utf-8"))]
 # Where a page says to put its rprof.toml.

@@ -135,13 +135,14 @@ def test_the_plots_name_all_240_flights_in_order():
 
     import pandas as pd
 
+    from rprof.figures.artist import arrays_of
     from rprof.figures.random_effects import draw_random_effects
 
     estimate = np.linspace(-1, 1, 240)
     effects = pd.DataFrame({"level": [f"QF{n}" for n in range(240)], "estimate": estimate}).assign(
         characteristic="flt", sd=0.5, lower=estimate - 0.1, upper=estimate + 0.1
     )
-    pages = PdfReader(io.BytesIO(draw_random_effects(effects, "Title", "Caption"))).pages
+    pages = PdfReader(io.BytesIO(draw_random_effects(arrays_of(effects), "Title", "Caption"))).pages
     words = " ".join(page.extract_text() for page in pages).split()
     assert len(pages) == 2
     assert [word for word in words if word.startswith("QF")] == list(effects["level"])[::-1]

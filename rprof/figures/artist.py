@@ -9,14 +9,21 @@ import pickle
 import subprocess
 import sys
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from importlib import import_module
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from rprof.errors import OutputError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Table = dict[str, Any]  # a column of NumPy's for each name
 
 # For each command, the module of this package and the function that draw its figures.
 DRAWINGS = {
     "prepare": ("survey_bias", "draw_survey_bias"),
+    "generate": ("random_effects", "draw_random_effects"),
     "cutoff": ("load", "draw_load"),
     "compare": ("gain", "draw_comparison"),
     "study": ("gain", "draw_study"),
@@ -29,42 +36,70 @@ DRAWINGS = {
 
 
 class Artist:
-    """Draws one command's figures, once."""
+    """Draws one command's figures. Calls run one at a time, in the order in which they came."""
 
-    def __init__(self, command: str) -> None:
+    def __init__(self, command: str, *, in_no_hurry: bool = False) -> None:
+        """One that is `in_no_hurry` takes only the time that the command leaves idle."""
         module, function = DRAWINGS[command]
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", __name__, f"{__package__}.{module}", function],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
             env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
             start_new_session=True,  # Ctrl-C is for the caller to handle
         )
+        if in_no_hurry and hasattr(os, "setpriority"):
+            with suppress(OSError):
+                os.setpriority(os.PRIO_PROCESS, self._process.pid, 10)
         self._waiter = ThreadPoolExecutor(1)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        with self._process:
+        with suppress(OSError), self._process:
             self._process.kill()
-            self._waiter.shutdown()
+            self._waiter.shutdown(cancel_futures=True)
 
     def draw(self, *arguments: Any) -> Future[Any]:
         return self._waiter.submit(self._exchange, pickle.dumps(arguments))
 
     def _exchange(self, request: bytes) -> Any:
-        reply, log = self._process.communicate(request)
-        if self._process.returncode:
-            cause = log.decode(errors="replace").strip().rpartition("\n")[2]
-            raise OutputError(f"The figures could not be drawn ({cause}). Nothing was written.")
-        return pickle.loads(reply)
+        assert self._process.stdin
+        assert self._process.stdout
+        try:
+            self._process.stdin.write(request)
+            self._process.stdin.flush()
+            reply = pickle.load(self._process.stdout)
+        except (OSError, EOFError, pickle.UnpicklingError):
+            reply = OutputError("the process that draws them stopped")
+        if isinstance(reply, OutputError):
+            raise OutputError(f"The figures could not be drawn ({reply}). Nothing was written.")
+        return reply
+
+
+def arrays_of(table: "pd.DataFrame") -> Table:
+    """Plain arrays, which an artist can take without the cost of loading pandas."""
+    return {
+        str(name): values.to_numpy(dtype=float) if values.dtype == "Int64" else values.to_numpy()
+        for name, values in table.items()
+    }
+
+
+def _serve(module: str, function: str) -> None:
+    gc.disable()
+    try:
+        draw = getattr(import_module(module), function)
+        while True:
+            pickle.dump(draw(*pickle.load(sys.stdin.buffer)), sys.stdout.buffer)
+            sys.stdout.flush()
+    except Exception as error:
+        pickle.dump(OutputError(repr(error)), sys.stdout.buffer)
+        sys.stdout.flush()
+    finally:
+        os._exit(0)  # unloading matplotlib takes longer than drawing
 
 
 if __name__ == "__main__":
-    gc.disable()
-    draw = getattr(import_module(sys.argv[1]), sys.argv[2])
-    pickle.dump(draw(*pickle.load(sys.stdin.buffer)), sys.stdout.buffer)
-    sys.stdout.flush()
-    os._exit(0)  # unloading matplotlib takes longer than drawing
+    _serve(*sys.argv[1:])

@@ -3,11 +3,12 @@
 import math
 
 import numpy as np
-import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
+from rprof.arrays import Floats
+from rprof.figures.artist import Table
 from rprof.figures.labels import Labels
 from rprof.figures.style import (
     FAINT,
@@ -17,13 +18,14 @@ from rprof.figures.style import (
     as_pdf,
     house_style,
     percent_axes,
+    rows_of,
     titled_figure,
 )
 
 ROW_HEIGHT, PANEL_WIDTH, PANELS_A_ROW = 0.24, 3.5, 3
 
 
-def draw_load(load: pd.DataFrame, curve: pd.DataFrame, cutoffs: pd.DataFrame) -> dict[str, bytes]:
+def draw_load(load: Table, curve: Table, cutoffs: Table) -> dict[str, bytes]:
     """The three PDFs, by file name."""
     return {
         "screening_load.pdf": draw_screening_load(load),
@@ -32,28 +34,26 @@ def draw_load(load: pd.DataFrame, curve: pd.DataFrame, cutoffs: pd.DataFrame) ->
     }
 
 
-def draw_screening_load(load: pd.DataFrame) -> bytes:
+def draw_screening_load(load: Table) -> bytes:
     panels = {
-        f"Screening {100 * float(table['screen_rate'].iloc[0]):.4g}%": table
-        for _, table in load.groupby("screen_rate")
+        f"Screening {100 * rate:.4g}%": rows_of(load, load["screen_rate"] == rate)
+        for rate in np.unique(load["screen_rate"])
     }
     return _heat_maps("Passengers to screen in each hour", panels, "screened", "OrRd")
 
 
-def draw_all_arrivals(load: pd.DataFrame) -> bytes:
-    once = load[load["screen_rate"] == load["screen_rate"].iloc[0]]
+def draw_all_arrivals(load: Table) -> bytes:
+    once = rows_of(load, load["screen_rate"] == load["screen_rate"][0])
     return _heat_maps("All passengers arriving in each hour", {"": once}, "passengers", "Blues")
 
 
-def _heat_maps(title: str, panels: dict[str, pd.DataFrame], column: str, colours: str) -> bytes:
+def _heat_maps(title: str, panels: dict[str, Table], column: str, colours: str) -> bytes:
+    """Each panel has every hour of its first weekday, then of the next."""
     first = next(iter(panels.values()))
-    busy = first.loc[first["passengers"] > 0, "hour"]
+    busy, days = first["hour"][first["passengers"] > 0], list(dict.fromkeys(first["weekday"]))
     hours = range(busy.min(), busy.max() + 1) if len(busy) else range(25)
-    grids = {
-        name: table.pivot(index="hour", columns="weekday", values=column).loc[list(hours)]
-        for name, table in panels.items()
-    }
-    highest = max(float(grid.to_numpy().max()) for grid in grids.values()) or 1.0
+    grids = {name: table[column].reshape(len(days), -1).T[hours] for name, table in panels.items()}
+    highest = max(float(grid.max()) for grid in grids.values()) or 1.0
     across = min(len(grids), PANELS_A_ROW)
     panel_width = PANEL_WIDTH if across > 1 else 5.2
     panel_height = ROW_HEIGHT * len(hours) + 0.75
@@ -61,7 +61,7 @@ def _heat_maps(title: str, panels: dict[str, pd.DataFrame], column: str, colours
         across * (panel_width + 0.6) + 0.4,
         math.ceil(len(grids) / across) * panel_height + 1.15,
     )
-    why = "" if first["weekday"].nunique() > 1 else " The schedule gives no weekdays."
+    why = "" if len(days) > 1 else " The schedule gives no weekdays."
     scale = " All maps share one colour scale." if len(grids) > 1 else ""
     caption = (
         f"The average for that day and hour, with arrivals at the nearest hour.{why}{scale}\n"
@@ -81,21 +81,22 @@ def _heat_maps(title: str, panels: dict[str, pd.DataFrame], column: str, colours
                 panel_width / width,
                 ROW_HEIGHT * len(hours) / height,
             )
-            _draw_map(figure.add_axes(box), name, grid, highest, colours)
+            _draw_map(axes := figure.add_axes(box), grid, highest, colours)
+            _label_map(axes, name, days, hours)
         return as_pdf(figure)
 
 
-def _draw_map(axes: Axes, name: str, grid: pd.DataFrame, highest: float, colours: str) -> None:
-    values = grid.to_numpy()
+def _write(axes: Axes, texts: list[str], x: ArrayLike, y: ArrayLike, colour: str = INK) -> None:
+    places = np.column_stack(np.broadcast_arrays(x, y))
+    axes.add_artist(Labels(texts, places, axes.transData, 8, colour=colour))
+
+
+def _draw_map(axes: Axes, values: Floats, highest: float, colours: str) -> None:
     rows, columns = values.shape
     shaded = np.ma.masked_equal(values, 0)
     axes.pcolormesh(shaded, cmap=colours, vmin=0, vmax=highest, edgecolors="white", linewidth=0.5)
     axes.set(xlim=(0, columns), ylim=(rows, 0))
     axes.set_axis_off()
-
-    def write(texts: list[str], x: ArrayLike, y: ArrayLike, colour: str = INK) -> None:
-        places = np.column_stack(np.broadcast_arrays(x, y))
-        axes.add_artist(Labels(texts, places, axes.transData, 8, colour=colour))
 
     decimals = 1 if highest < 20 else 0
     for colour, cells in (
@@ -103,16 +104,20 @@ def _draw_map(axes: Axes, name: str, grid: pd.DataFrame, highest: float, colours
         (INK, (values > 0) & (values <= 0.6 * highest)),
     ):
         y, x = np.nonzero(cells)
-        write([f"{value:,.{decimals}f}" for value in values[cells]], x + 0.5, y + 0.5, colour)
-    days = [str(day).split("-")[-1] for day in grid.columns]
-    write(days, np.arange(columns) + 0.5, -0.5)
-    hours = np.column_stack([np.full(rows, -0.015), np.arange(rows) + 0.5])
-    times = [f"{hour:02}:00" for hour in grid.index]
-    axes.add_artist(Labels(times, hours, axes.get_yaxis_transform(), 8, align="right"))
+        _write(
+            axes, [f"{value:,.{decimals}f}" for value in values[cells]], x + 0.5, y + 0.5, colour
+        )
+
+
+def _label_map(axes: Axes, name: str, days: list[str], hours: range) -> None:
+    _write(axes, [day.split("-")[-1] for day in days], np.arange(len(days)) + 0.5, -0.5)
+    places = np.column_stack([np.full(len(hours), -0.015), np.arange(len(hours)) + 0.5])
+    times = [f"{hour:02}:00" for hour in hours]
+    axes.add_artist(Labels(times, places, axes.get_yaxis_transform(), 8, align="right"))
     axes.text(0, -1.3, name, size=10, weight="bold")
 
 
-def draw_capture_curve(curve: pd.DataFrame, cutoffs: pd.DataFrame) -> bytes:
+def draw_capture_curve(curve: Table, cutoffs: Table) -> bytes:
     caption = (
         "A model estimate of the share of non-compliance that is sent to screening.\n"
         "Screening will not find all of it. The numbers are in capture_curve.csv."
@@ -124,7 +129,9 @@ def draw_capture_curve(curve: pd.DataFrame, cutoffs: pd.DataFrame) -> bytes:
         axes.plot(
             curve["screen_rate"], curve["expected_capture"], color=LOWER, label="By the profile"
         )
-        for share, capture in cutoffs[["screened_share", "expected_capture"]].to_numpy():
+        for share, capture in zip(
+            cutoffs["screened_share"], cutoffs["expected_capture"], strict=True
+        ):
             axes.plot(share, capture, "o", color=HIGHER, markersize=5, clip_on=False)
             side = -1 if share > 0.7 else 1
             axes.annotate(

@@ -10,6 +10,8 @@ import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from rprof.figures.artist import Table
+
 INK = "#1f2933"
 MUTED = "#616e7c"
 FAINT = "#9aa5b1"
@@ -50,6 +52,10 @@ def titled_figure(width: float, height: float, title: str, caption: str) -> Figu
     figure.text(0.35 / width, 1 - 0.42 / height, title, size=13, weight="bold")
     figure.text(0.35 / width, 0.2 / height, caption, size=7.5, color=MUTED, linespacing=1.4)
     return figure
+
+
+def rows_of(table: Table, rows: Any) -> Table:
+    return {name: column[rows] for name, column in table.items()}
 
 
 def percent_axes(axes: Axes, heading: str = "") -> None:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from rprof.figures.artist import Artist
+from rprof.figures.artist import Artist, arrays_of
 from rprof.planning.inputs import plan_from_sources
 from rprof.planning.load import ScreeningLoad
 from rprof.profiling.profile import Profile
@@ -66,7 +66,7 @@ def plan_folder(
 
 
 def write_load(load: ScreeningLoad, folder: Path, artist: Artist, recipe: Recipe) -> None:
-    drawing = artist.draw(load.screening_load, load.capture_curve, load.cutoffs)
+    drawing = artist.draw(*map(arrays_of, (load.screening_load, load.capture_curve, load.cutoffs)))
     tables = {
         files.CUTOFFS: load.cutoffs,
         files.SCREENING_LOAD: load.screening_load,

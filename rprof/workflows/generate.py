@@ -10,7 +10,6 @@ from rprof.profiling.result import Generation
 from rprof.rbridge import session
 from rprof.settings.generate import Settings
 from rprof.tables.inputs import load_inputs
-from rprof.tables.writing import write_csv
 from rprof.workflows import folder as files
 from rprof.workflows.effect_plots import EffectPlots
 from rprof.workflows.inputs import TRAINING, input_paths
@@ -32,9 +31,9 @@ def generate_folder(
     train_data, channel_volumes = paths = input_paths(folder, TRAINING, given)
     stopwatch = Stopwatch(progress)
     stopwatch("Steps 1 and 2: reading the inputs")
-    cohorts, volumes = load_inputs(train_data, channel_volumes, settings)
-    inputs, recipe = fingerprints(paths), generate_recipe(folder, paths, settings)
     with EffectPlots(settings) as plots:
+        cohorts, volumes = load_inputs(train_data, channel_volumes, settings)
+        inputs, recipe = fingerprints(paths), generate_recipe(folder, paths, settings)
         result = run_algorithm(cohorts, volumes, settings, stopwatch, on_fit=plots.start)
         write_outputs(result, plots, folder, inputs, stopwatch, recipe)
     return result
@@ -64,6 +63,8 @@ def write_outputs(
             "save_model", path=model_path, threshold=result.threshold, profile_id=document["id"]
         )
         try:
+            from rprof.tables.writing import write_csv  # loads while R saves
+
             writing = [pool.submit(write_csv, t, staging.path(name)) for name, t in tables.items()]
             staging.write_json(files.PROFILE, document)
             for name, pdf in plots.finish(result).items():

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from rprof.errors import InputError, listed
-from rprof.figures.artist import Artist
+from rprof.figures.artist import Artist, arrays_of
 from rprof.settings.infestation import InfestationSettings
 from rprof.workflows import folder as files
 from rprof.workflows.records import Recipe
@@ -59,7 +59,7 @@ def write_estimates(result: "Estimates", folder: Path, artist: Artist, recipe: R
         files.OUTPUTS / "infestation_dropped.csv": result.dropped,
     }
     remarks = {"columns": result.columns, "versions": result.versions}
-    _write(folder, tables, artist.draw(_arrays(result.pathways)), recipe, remarks, [BIAS_PLOT])
+    _write(folder, tables, artist.draw(arrays_of(result.pathways)), recipe, remarks, [BIAS_PLOT])
 
 
 def write_experiment(result: "Experiment", folder: Path, artist: Artist, recipe: Recipe) -> None:
@@ -68,11 +68,11 @@ def write_experiment(result: "Experiment", folder: Path, artist: Artist, recipe:
         files.OUTPUTS / "infestation_jensen.csv": result.jensen,
         files.OUTPUTS / "infestation_correction.csv": result.correction,
     }
-    _write(folder, tables, artist.draw(*map(_arrays, tables.values())), recipe)
+    _write(folder, tables, artist.draw(*map(arrays_of, tables.values())), recipe)
 
 
 def write_leakage(result: "Leakage", folder: Path, artist: Artist, recipe: Recipe) -> None:
-    _write(folder, {LEAKAGE: result.sizes}, artist.draw(_arrays(result.sizes)), recipe)
+    _write(folder, {LEAKAGE: result.sizes}, artist.draw(arrays_of(result.sizes)), recipe)
 
 
 def fitted_pathway(folder: Path, name: str) -> tuple[float, float]:
@@ -113,11 +113,3 @@ def _write(
         for name in set(optional_plots) - set(staging.written):
             staging.remove(name)
         staging.remarks = remarks or {}
-
-
-def _arrays(table: "pd.DataFrame") -> dict[str, Any]:
-    """Plain arrays, which an artist can take without loading pandas."""
-    return {
-        str(name): values.to_numpy(dtype=float) if values.dtype == "Int64" else values.to_numpy()
-        for name, values in table.items()
-    }
