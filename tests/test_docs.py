@@ -8,9 +8,11 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from helpers import FROZEN, ROOT, read, rscript, run
+from helpers import FROZEN, ROOT, read, read_json, rscript, run
 
 import rprof
+from rprof.settings.file import read_settings_file
+from rprof.workflows.periods import last_generated
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 # A fenced example, or an indented command with any lines that continue it.
@@ -87,6 +89,8 @@ def test_the_stored_formats_open_whole(tmp_path):
     for stored in sorted((ROOT / "tests/formats").iterdir()):
         folder = shutil.copytree(stored, tmp_path / stored.name)
         run("simulate", "-C", folder, "--size", "tiny")
+        assert read_settings_file(folder / "rprof.toml").items() <= last_generated(folder).items()
+        assert last_generated(folder) == read_json(folder / "output_data/run.json")["settings"]
         assert "Who to screen" in rprof.report(folder).read_text("utf-8")
 
 

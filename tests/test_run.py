@@ -120,7 +120,19 @@ def test_it_says_what_it_left_out_and_why(folder):
         "report +done",
     ):
         assert re.search(line, printed)
-    assert statuses(folder)["generate"] == "up to date"  # it keeps the last capacity
+
+
+def test_with_no_capacity_set_it_keeps_the_profile_that_generate_made(folder):
+    run("generate", "-C", folder, "--screen-rate", 0.2, "--legacy", "--drop", "age")
+    assert statuses(folder)["generate"] == "up to date"
+
+
+def test_training_data_that_prepare_did_not_make_is_kept(quick):
+    (quick / "input_data/periods.json").unlink()
+    before = (quick / "input_data/train_data.csv").read_bytes()
+    steps = rprof.run(quick, train="2016-07:2018-06").steps
+    assert "train_data.csv was made some other way" in steps["detail"][0]
+    assert (quick / "input_data/train_data.csv").read_bytes() == before
 
 
 def test_with_nothing_to_do_it_fails_and_says_what_is_missing(folder):
@@ -154,6 +166,8 @@ def test_every_port_from_raw_extracts_with_settings_of_its_own(tmp_path):
     used = {x: read_json(tmp_path / x / "output_data/run.json")["settings"] for x in ("MEL", "SYD")}
     assert (used["MEL"]["pax_per_day"], used["SYD"]["screen_rate"]) == (5, 0.1)
     assert "Simulated data" in (tmp_path / "MEL/report.html").read_text("utf-8")
+    one = rprof.run(tmp_path, port="MEL", train=WINDOWS[1]).steps
+    assert (set(one["port"]), one["status"][0]) == ({"", "MEL"}, "up to date")
     shutil.rmtree(tmp_path / "raw_data")
     assert set(rprof.run(tmp_path).steps["port"]) == {"", "MEL", "SYD"}
     assert set(rprof.run(tmp_path, port="syd").steps["port"]) == {"", "SYD"}

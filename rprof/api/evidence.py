@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from rprof.api.arguments import Profiled, divided, profile_of
+from rprof.errors import SettingsError
 from rprof.evaluation.audit import Audit, audit_sources
 from rprof.evaluation.comparison import Comparison, compare_sources
 from rprof.evaluation.experiments import run_experiment
@@ -43,6 +44,8 @@ def compare(
     if "model" in settings:  # as on the command line
         settings["models"] = settings.pop("model")
     chosen, rest = divided(settings, CompareSettings, Settings)
+    if chosen.other_port:
+        raise SettingsError("In Python, give other_ports: pairs of train_data and channel volumes.")
     tables = train_data, channel_volumes, test_data
     return compare_sources(*tables, rest, chosen, other_ports, learners)
 

@@ -16,7 +16,7 @@ from rprof.cli.options import (
     quiet_option,
     stacked,
 )
-from rprof.settings.planning import CutoffSettings
+from rprof.settings.planning import CutoffSettings, Policy
 from rprof.workflows.periods import section_settings
 from rprof.workflows.saved_model import has_model
 
@@ -24,7 +24,11 @@ from rprof.workflows.saved_model import has_model
 @click.command()
 @folder_option()
 @stacked(*WINDOW_OPTIONS, *CAPACITY_OPTIONS, *MODEL_OPTIONS, *TERM_OPTIONS)
-@click.option("--force", is_flag=True, help="Do every step again, even one that is up to date.")
+@click.option(
+    "--force",
+    is_flag=True,
+    help="Do every step again. This replaces prepared files that you edited.",
+)
 @quiet_option
 def run(folder: Path, force: bool, quiet: bool, **options: Any) -> None:
     """Take a folder through every step that its files allow, to report.html.
@@ -42,7 +46,8 @@ def run(folder: Path, force: bool, quiet: bool, **options: Any) -> None:
 def run_and_tell(
     folder: Path, options: dict[str, Any], quiet: bool, *, force: bool = False, remark: str = ""
 ) -> None:
-    from rprof.workflows.run import FAILED, run_folder
+    from rprof.workflows.outcomes import FAILED
+    from rprof.workflows.run import run_folder
 
     result = run_folder(folder, options, progress_printer(quiet), force=force)
     click.echo(f"\n{result.summary()}\n{remark}")
@@ -68,7 +73,6 @@ def report(folder: Path, quiet: bool, **options: Any) -> None:
     \b
       rprof report -C SYD
     """
-    from rprof.settings.planning import Policy
     from rprof.workflows.report import report_folder
 
     profile, policy = None, Policy()

@@ -1,28 +1,24 @@
 """Draw a port's passengers, send them through the channels, and survey some of them."""
 
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import product
 from string import ascii_uppercase
 
 import numpy as np
 import pandas as pd
-from scipy.special import logit
 
 from rprof.arrays import Floats, Ints
 from rprof.errors import SettingsError
 from rprof.months import Window, month_number, year_and_month
-from rprof.profiling.raking import rates_expecting
-from rprof.synthetic.sizes import SIZES, WORLDS, YEARS, PortSize
+from rprof.synthetic.sizes import SIZES, YEARS, PortSize
 from rprof.synthetic.timetable import draw_schedule, spread_over_months
+from rprof.synthetic.truth import EFFECTIVENESS, VISAS, draw_true_rates, in_world
 
 CARRIERS = [*(f"Z{letter}" for letter in "ABCDEFGHIJKLMNOPQRSTUVWX"), "Z7", "3Z"]
 PORT, NEXT_YEAR = "SIM", Window(month_number(2018, 7), month_number(2019, 6))
 AGES = np.arange(1, 101)
-EFFECTIVENESS = 0.5  # the share of carriers that screening finds; near Sydney's in Table 3.8
 SCREENING_CHANNELS = {"X-Ray": 0.62, "Detector Dogs": 0.29, "Manual": 0.09}
-# Share of passengers, and effect on the log-odds of non-compliance.
-VISAS = {"RESIDENT": (0.6, 0.0), "STUDENT": (0.1, 0.4), "VISITOR": (0.3, 0.2)}
 
 
 @dataclass(frozen=True)
@@ -85,7 +81,7 @@ def simulate(
     """
     target, rng = size if isinstance(size, PortSize) else port_size(size), seeded(seed)
     cohorts, rates = draw_population(target, visa, rng)
-    rates = _in_world(world, cohorts, rates, np.random.default_rng([seed, 4]))
+    rates = in_world(world, cohorts, rates, np.random.default_rng([seed, 4]))
     total = cohorts.pop("total").to_numpy()
     counts, screened = pass_through_channels(total, rates, target.surveys, rng)
     by_channel = rng.multinomial(screened.sum(), list(SCREENING_CHANNELS.values()))
@@ -117,7 +113,7 @@ def draw_population(
     cohorts = _draw_cohorts(target, rng)
     if visa:
         cohorts = _split_by_visa(cohorts, rng)
-    approach_rate, p_screen = _draw_true_rates(cohorts, cohorts["total"].to_numpy(), target, rng)
+    approach_rate, p_screen = draw_true_rates(cohorts, cohorts["total"].to_numpy(), target, rng)
     rates = {"true_p_screen": p_screen, "true_approach_rate": approach_rate}
     return cohorts, pd.DataFrame(rates | {"true_hit_rate": approach_rate * EFFECTIVENESS})
 
@@ -201,52 +197,4 @@ def _split_by_visa(cohorts: pd.DataFrame, rng: np.random.Generator) -> pd.DataFr
     split = cohorts.drop(columns="total").iloc[row].reset_index(drop=True)
     return split.assign(
         visa=pd.Categorical.from_codes(visa, pd.Index(list(VISAS))), total=counts[row, visa]
-    )
-
-
-def _draw_true_rates(
-    cohorts: pd.DataFrame, total: Floats, target: PortSize, rng: np.random.Generator
-) -> tuple[Floats, Floats]:
-    """The approach rate, and the chance of screening under a profile that half knows it."""
-
-    effect = partial(_random_effect, cohorts, rng)
-
-    # Gender and age as in Table 8.1.
-    risk = -0.23 * (cohorts["gender"] == "M").to_numpy() + 0.01 * cohorts["age"].to_numpy()
-    risk += effect("flt", 0.45) + effect("origin", 0.7)
-    if "visa" in cohorts:
-        risk += np.array([shift for _, shift in VISAS.values()])[cohorts["visa"].cat.codes]
-    attention = 0.6 * risk + effect("flt", 0.4) + effect("origin", 0.35)
-    p_screen = rates_expecting(target.screened_share * total.sum(), total, attention)
-    return rates_expecting(target.finds / EFFECTIVENESS, total * p_screen, risk), p_screen
-
-
-def _random_effect(cohorts: pd.DataFrame, rng: np.random.Generator, name: str, sd: float) -> Floats:
-    codes = cohorts[name].cat
-    return np.asarray(rng.normal(0, sd, len(codes.categories))[codes.codes])
-
-
-def _in_world(
-    world: str, cohorts: pd.DataFrame, rates: pd.DataFrame, rng: np.random.Generator
-) -> pd.DataFrame:
-    """The plain world's rates, moved to another. The expected finds stay about the same."""
-    if world not in WORLDS:
-        raise SettingsError(f"world must be one of {', '.join(WORLDS)}, not {world!r}.")
-    if world == "plain":
-        return rates
-    approach_rate, effectiveness = rates["true_approach_rate"].to_numpy(), np.array(EFFECTIVENESS)
-    screened = (cohorts["total"] * rates["true_p_screen"]).to_numpy()
-    carriers = screened * approach_rate
-    if world == "uneven":
-        knack = sum(_random_effect(cohorts, rng, name, 0.8) for name in ("flt", "origin"))
-        effectiveness = rates_expecting(EFFECTIVENESS * carriers.sum(), carriers, np.array(knack))
-    else:
-        age, male = cohorts["age"].to_numpy(), (cohorts["gender"] == "M").to_numpy()
-        flight, origin = (cohorts[name].cat.codes.to_numpy() for name in ("flt", "origin"))
-        pairs = rng.normal(0, 0.4, (int(flight.max()) + 1, int(origin.max()) + 1))[flight, origin]
-        bends = 0.7 * np.exp(-(((age - 22) / 6) ** 2) / 2) - 0.8 * (age < 15) + 0.5 * (age > 60)
-        log_odds = logit(approach_rate) + pairs + bends - 0.012 * male * (age - 40)
-        approach_rate = rates_expecting(carriers.sum(), screened, log_odds)
-    return rates.assign(
-        true_approach_rate=approach_rate, true_hit_rate=approach_rate * effectiveness
     )

@@ -6,7 +6,7 @@ from rprof.errors import OutputError
 from rprof.synthetic.consignments import simulate_consignments
 from rprof.synthetic.extracts import simulate_extracts
 from rprof.workflows import folder as files
-from rprof.workflows.records import disturbed, read_record
+from rprof.workflows.records import edited_inputs, read_record
 from rprof.workflows.simulate import extract_tables, write_simulated
 
 SETTINGS = """\
@@ -26,11 +26,9 @@ replicates = 20
 
 def write_demo(folder: Path, size: str, seed: int, *, overwrite: bool) -> None:
     """The busiest flight grows riskier in the test year, to give the alerts something to find."""
-    record = read_record(folder, "prepare")
-    foreign = disturbed(folder, record) if record else [folder / files.TRAIN_DATA]
-    if not overwrite and (
-        kept := [x for x in foreign if x.parent.name == "input_data" and x.exists()]
-    ):
+    train_data = folder / files.TRAIN_DATA
+    foreign = train_data.exists() and not read_record(folder, "prepare")
+    if not overwrite and (kept := [train_data] if foreign else edited_inputs(folder)):
         raise OutputError(
             f"{kept[0]} already holds other data. Choose another folder with -C, "
             "or replace it with --overwrite."

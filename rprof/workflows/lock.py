@@ -63,7 +63,7 @@ def _acquire(path: Path, waiting: Callable[[], None] | None) -> BinaryIO:
             path.parent.mkdir(parents=True, exist_ok=True)
             file = closing.enter_context(path.open("ab"))
             with suppress(portalocker.AlreadyLocked, FileNotFoundError):
-                portalocker.lock(file, portalocker.LOCK_EX | portalocker.LOCK_NB)
+                _lock(file)
                 # The last holder removes the file, and may have done so since it was opened.
                 if os.path.samestat(os.fstat(file.fileno()), path.stat()):
                     closing.pop_all()
@@ -72,6 +72,15 @@ def _acquire(path: Path, waiting: Callable[[], None] | None) -> BinaryIO:
             waiting()
         waiting = None
         time.sleep(0.05)
+
+
+def _lock(file: BinaryIO) -> None:
+    try:
+        portalocker.lock(file, portalocker.LOCK_EX | portalocker.LOCK_NB)
+    except portalocker.AlreadyLocked:
+        raise
+    except portalocker.LockException:  # some network drives have no locks, and must still work
+        return
 
 
 def _release(file: BinaryIO, path: Path) -> None:

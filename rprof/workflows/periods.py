@@ -3,6 +3,7 @@
 import json
 import math
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -12,7 +13,7 @@ from rprof.settings.checked import Checked
 from rprof.settings.file import read_settings_file
 from rprof.settings.generate import Settings
 from rprof.workflows import folder as files
-from rprof.workflows.records import read_record
+from rprof.workflows.records import UNREADABLE
 
 Kind = TypeVar("Kind", bound=Checked)
 
@@ -58,8 +59,10 @@ def _saved(folder: Path, kind: type[Checked], parent: Path | None) -> list[dict[
 
 def last_generated(folder: Path) -> dict[str, Any]:
     """The settings that `generate` last used here."""
-    used = (read_record(folder, "generate") or {}).get("settings", {})
-    return {name: value for name, value in used.items() if name in Settings.names()}
+    with suppress(*UNREADABLE):
+        used = json.loads((folder / files.RUN_RECORD).read_text(encoding="utf-8"))["settings"]
+        return {name: used[name] for name in Settings.names() if name in used}
+    return {}
 
 
 def folder_settings(

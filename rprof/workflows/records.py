@@ -14,7 +14,7 @@ from rprof.profiling.profile import Profile
 from rprof.workflows import folder as files
 
 # A larger output is known by its size alone: hashing it would slow the command that writes it.
-LARGEST_HASHED = 8 << 20
+LARGEST_HASHED = 64 << 20
 UNREADABLE = (OSError, ValueError, KeyError, TypeError, AttributeError)
 
 
@@ -100,3 +100,9 @@ def disturbed(folder: Path, record: Mapping[str, Any]) -> list[Path]:
     """The outputs that have been changed or removed since they were recorded."""
     outputs = {folder / name: then for name, then in record["outputs"].items()}
     return [path for path, then in outputs.items() if not path.is_file() or signature(path) != then]
+
+
+def edited_inputs(folder: Path) -> list[Path]:
+    """The files that `prepare` wrote here and that somebody has since changed."""
+    changed = disturbed(folder, read_record(folder, "prepare") or {"outputs": {}})
+    return [path for path in changed if path.exists() and path.parent.name == "input_data"]

@@ -1,7 +1,7 @@
 """The steps of `rprof run`: what each needs, what decides its outputs, and how to do it."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -13,7 +13,7 @@ from rprof.profiling.algorithm import Progress
 from rprof.profiling.profile import Profile
 from rprof.settings.alerts import AlertSettings
 from rprof.settings.evaluation import EXPERIMENTS, CompareSettings, StudySettings
-from rprof.settings.generate import CAPACITY, Settings
+from rprof.settings.generate import Settings
 from rprof.settings.infestation import InfestationSettings
 from rprof.settings.planning import CutoffSettings, Policy
 from rprof.workflows import (
@@ -29,19 +29,12 @@ from rprof.workflows import (
 )
 from rprof.workflows import folder as files
 from rprof.workflows.inputs import TRAINING, input_paths
+from rprof.workflows.outcomes import Step
 from rprof.workflows.periods import folder_settings, last_generated, section_settings
-from rprof.workflows.records import Recipe, read_record
+from rprof.workflows.records import read_record
 from rprof.workflows.saved_model import has_model, load_model
 
 NO_CAPACITY = "no capacity is set. Give --screen-rate 0.1, or put it in rprof.toml"
-
-
-@dataclass(frozen=True)
-class Step:
-    name: str
-    recipe: Callable[[], Recipe]
-    do: Callable[[Progress], str]  # returns a few words on the result
-    obstacle: str | None = None  # why it is left out
 
 
 class PortSteps:
@@ -53,8 +46,8 @@ class PortSteps:
         section = partial(section_settings, folder, options={}, parent=parent)
         self.settings = folder_settings(folder, options, parent=parent)
         if not self.settings.has_capacity:
-            capacity = {name: last_generated(folder).get(name) for name in (*CAPACITY, "years")}
-            self.settings = folder_settings(folder, options, parent=parent, beneath=capacity)
+            used = last_generated(folder)
+            self.settings = folder_settings(folder, options, parent=parent, beneath=used)
         self.policy: Policy = section(Policy)
         self.load: CutoffSettings = section(CutoffSettings)
         if rate := options.get("screen_rate"):
@@ -121,17 +114,12 @@ class PortSteps:
 
     def _compare(self) -> Step:
         folder, chosen = self.folder, self.models
-        # The national model's other ports.
         others = [folder / name for name in chosen.other_port]
 
         def do(progress: Progress) -> str:
-            status = compare.compare_folder(
-                folder, self.settings, chosen, progress, None, others
-            ).candidates
-            refused = status.loc[status["status"] == "refused", "model"]
-            return f"{len(status) - len(refused)} models" + "".join(
-                f"; {x} refused" for x in refused
-            )
+            result = compare.compare_folder(folder, self.settings, chosen, progress, None, others)
+            refused = [name for name in result.candidates["model"] if name not in result.ranks]
+            return "; ".join([f"{len(result.ranks)} models", *(f"{x} refused" for x in refused)])
 
         recipe = partial(compare.compare_recipe, folder, self.settings, chosen, None, others)
         return Step("compare", recipe, do, self._lacking(compare.INPUTS))
@@ -141,9 +129,8 @@ class PortSteps:
         profile: Any = self.profile
 
         def do(progress: Progress) -> str:
-            return audit_summary.outcome(
-                audit.audit_folder(folder, profile, self.settings, policy, progress).groups
-            )
+            result = audit.audit_folder(folder, profile, self.settings, policy, progress)
+            return audit_summary.outcome(result.groups)
 
         recipe = partial(
             audit.audit_recipe, folder, input_paths(folder, compare.INPUTS), profile, policy
@@ -197,16 +184,9 @@ class PortSteps:
 
     def _report(self) -> Step:
         how = self.folder, self.profile, self.load, self.policy
-        anything = self.profile or any(
-            read_record(self.folder, command) for command in report.PARTS
-        )
-        obstacle = (
-            "generate failed"
-            if self.generate_failed
-            else None
-            if anything
-            else "there is nothing to show"
-        )
+        obstacle = "generate failed" if self.generate_failed else None
+        if not (obstacle or self.profile or any(read_record(self.folder, x) for x in report.PARTS)):
+            obstacle = "there is nothing to show"
         return Step(
             "report",
             partial(report.report_recipe, *how),
