@@ -29,15 +29,14 @@ TARGETS = {
         "cutoff": 5,
         "score": 5,
         "prepare": 2,
-        "compare": 2,
         "alerts": 2,
     },
     "sydney-x10": {"prepare": 2, "cutoff": 2, "score": 2, "alerts": 2},
     "adelaide": {"generate": 5, "generate --legacy": 5, "study survey-size, in full": 0.2},
     "brisbane": {"compare": 20},
 }
-# The stock fits would take over an hour each.
-TOO_SLOW_IN_R = {"sydney-x10": ("generate", "generate --legacy", "compare")}
+# The stock fits take over an hour at ten times Sydney. The comparison's are timed at Brisbane.
+TOO_SLOW_IN_R = {"sydney": ("compare",), "sydney-x10": ("generate", "generate --legacy", "compare")}
 SURVEY_STUDY = Case("study survey-size, in full", "study survey-size", None, CASES["generate"].in_r)
 QUICK = 6  # seconds: a command under this is run three times
 Times = dict[str, dict[str, float]]

@@ -47,6 +47,7 @@ characteristics <- c(random.terms, fixed.terms)
 categories <- setdiff(characteristics, numeric.terms)
 counts <- c("total", "szrscrn", "svyscrn", "lkgscrn", "svyexit", "lkgexit")
 min.events <- 5
+model <- models[1] # the one being fitted
 
 # Codes ------------------------------------------------------------------------
 
@@ -355,10 +356,11 @@ compared <- models
 
 # ADD YOUR MODEL HERE. Fit it to train.data alone. Put its scores in a column of
 # test.data, with higher meaning riskier, and add that column's name to compared:
-#
+# nolint start: commented_code_linter.
 #   fit <- glm(cbind(svylkg, svy - svylkg) ~ gender + age, binomial, train.data)
 #   test.data$mine <- predict(fit, test.data)
 #   compared <- c(compared, "mine")
+# nolint end
 
 # Gain curves ------------------------------------------------------------------
 
