@@ -80,7 +80,7 @@ def test_the_examples_run_in_order(page, desk, tmp_path, monkeypatch):
                 f'arrivals <- read.csv("input_data/train_data.csv")\n{code}'
             )
             rscript("example.R")
-        else:
+        elif not line.startswith("rprof demo"):  # test_run.py runs it
             program, *words = shlex.split(line.replace("\\\n", " "), comments=True)
             {"rprof": run, "Rscript": rscript, "cd": os.chdir}[program](*words)
 

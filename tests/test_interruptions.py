@@ -27,7 +27,8 @@ def slow_fit(generated):
     with subprocess.Popen(command, cwd=generated, stderr=subprocess.PIPE, text=True) as process:
         assert any("Step 6" in line for line in process.stderr)
         time.sleep(1)
-        (worker,) = psutil.Process(process.pid).children()
+        children = psutil.Process(process.pid).children()
+        (worker,) = (child for child in children if "rprof.rbridge.worker" in child.cmdline())
         yield process, worker
         process.kill()
     with locked(generated):  # as the next command would, this clears a killed one's lock file

@@ -123,7 +123,7 @@ def test_it_says_what_it_left_out_and_why(folder):
 
 
 def test_with_no_capacity_set_it_keeps_the_profile_that_generate_made(folder):
-    run("generate", "-C", folder, "--screen-rate", 0.2, "--legacy", "--drop", "age")
+    run("generate", "-C", folder, "--screen-rate", 0.2, "--legacy", "--drop", "gender")
     assert statuses(folder)["generate"] == "up to date"
 
 

@@ -75,7 +75,7 @@ def _findings(table: pd.DataFrame, first: Window) -> tuple[str, pd.DataFrame]:
     title = (
         f"A profile trained on {first}, at {HEADLINE_RATE:.0%} screened. Each later year is also "
         "scored by a profile retrained on the months just before it, with a 95% interval for the "
-        "difference. Luck in each one's training data also moves it, so ageing shows as a loss "
+        "difference. Luck in each one's training data also moves it, so trust only a loss "
         "that grows from year to year."
     )
     return title, shown.rename(columns={"points": "points against retraining"})

@@ -119,6 +119,7 @@ def _findings(table: pd.DataFrame) -> tuple[str, pd.DataFrame]:
         f"Capture at {HEADLINE_RATE:.0%} screened with a smaller survey: the mean over the "
         "replicates that could be fitted, and the range that holds 95% of them. In a pooled one, "
         "a channel had too few finds for a leakage model, so the profile leans on the "
-        "interceptions."
+        "interceptions. That can score well, but it copies whatever screening missed. The alerts "
+        "need the survey too."
     )
     return title, shown.rename_axis("size").reset_index()
