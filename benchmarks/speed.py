@@ -3,7 +3,7 @@
     python3 run.py python benchmarks/speed.py [PART ...] [--without-r] [--consignments FILE]
 
 The parts are small, sydney, sydney-x10, adelaide, brisbane and infestation. All of them take about
-three quarters of an hour, 10 GB of memory and 10 GB of disk. It exits with 1 if a target is missed.
+three quarters of an hour, 12 GB of memory and 10 GB of disk. It exits with 1 if a target is missed.
 """
 
 import argparse
@@ -37,7 +37,9 @@ TARGETS = {
 }
 # The stock fits take over an hour at ten times Sydney. The comparison's are timed at Brisbane.
 TOO_SLOW_IN_R = {"sydney": ("compare",), "sydney-x10": ("generate", "generate --legacy", "compare")}
-SURVEY_STUDY = Case("study survey-size, in full", "study survey-size", None, CASES["generate"].in_r)
+SURVEY_STUDY = Case(
+    "study survey-size, in full", "study survey-size --no-legacy", None, CASES["generate"].in_r
+)
 QUICK = 6  # seconds: a command under this is run three times
 Times = dict[str, dict[str, float]]
 
