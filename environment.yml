@@ -26,6 +26,7 @@ dependencies:
   - polars=1.44
   - portalocker=3.2
   - pyarrow=25.0
+  - pydantic=2.14
   - pycountry>=24
   - python-calamine=0
   - rpy2=3.6.8

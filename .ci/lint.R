@@ -1,5 +1,5 @@
 # The bridge's files are loaded together, and call one another.
-for (file in Sys.glob("rprof/rbridge/*.R")) source(file)
+for (file in Sys.glob("rprof/models/rbridge/*.R")) source(file)
 
 folders <- c("r_scripts", "rprof", "benchmarks", ".ci")
 files <- list.files(folders, "[.]R$", recursive = TRUE, full.names = TRUE)

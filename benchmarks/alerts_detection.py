@@ -12,12 +12,12 @@ from dataclasses import replace
 import numpy as np
 from measure import SEED, verdict
 
-from rprof.monitoring.charts import control_charts
-from rprof.monitoring.counts import Counts
-from rprof.monitoring.criteria import CRITERIA, report_criteria
-from rprof.monitoring.verdicts import judge
-from rprof.monitoring.windows import Baseline
-from rprof.settings.alerts import AlertSettings
+from rprof.commands.alerts.charts import control_charts
+from rprof.commands.alerts.counts import Counts
+from rprof.commands.alerts.criteria import CRITERIA, report_criteria
+from rprof.commands.alerts.settings import AlertSettings
+from rprof.commands.alerts.verdicts import judge
+from rprof.commands.alerts.windows import Baseline
 from rprof.synthetic.surveys import Scenario, draw_counts
 
 SETTINGS = AlertSettings()

@@ -16,8 +16,9 @@ from measure import SEED, verdict
 from scipy.special import stdtrit
 
 import rprof
-from rprof.evaluation.candidates import Port, Trainer
-from rprof.evaluation.gain import Gain, Ranks
+from rprof.commands.compare.candidates import Port, Trainer
+from rprof.commands.compare.gain import Gain, Ranks
+from rprof.io.training import load_inputs
 from rprof.models.design import Response
 from rprof.models.fit import fit_rate
 from rprof.models.fitted import FittedModel
@@ -25,7 +26,6 @@ from rprof.profiling.leakage import LINK
 from rprof.settings.generate import Settings
 from rprof.synthetic.port import SimulatedPort
 from rprof.synthetic.sizes import SIZES, WORLDS, PortSize
-from rprof.tables.inputs import load_inputs
 
 KEYS = ["flt", "origin", "gender", "age"]
 PORTS, RATE = 3, 0.1

@@ -11,10 +11,10 @@ from measure import SEED
 from scipy.integrate import quad
 from scipy.stats import norm
 
-from rprof.infestation.equations import rate_of
-from rprof.infestation.likelihood import Likelihood
-from rprof.infestation.overdispersion import find_optimum, gives_sigma, profile_intervals
-from rprof.infestation.quadrature import mean_rate
+from rprof.commands.infestation.equations import rate_of
+from rprof.commands.infestation.likelihood import Likelihood
+from rprof.commands.infestation.overdispersion import find_optimum, gives_sigma, profile_intervals
+from rprof.commands.infestation.quadrature import mean_rate
 
 REPLICATES = 1000
 # Consignments, alpha, sigma, and the sample sizes that each consignment's is drawn from.

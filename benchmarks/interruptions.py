@@ -21,7 +21,7 @@ from pathlib import Path
 
 from measure import SEED
 
-from rprof.workflows.swap import COMPLETE
+from rprof.project.swap import COMPLETE
 
 # Each differs from what the demo ran, so the new set can be told from the old.
 COMMANDS = [

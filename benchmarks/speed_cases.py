@@ -10,8 +10,8 @@ import pandas as pd
 from measure import HERE, R_SCRIPTS, SEED, measure
 
 import rprof
+from rprof.commands.simulate.job import extract_tables, write_simulated
 from rprof.synthetic.surveys import Scenario, simulate_surveys
-from rprof.workflows.simulate import extract_tables, write_simulated
 
 
 class Case(NamedTuple):

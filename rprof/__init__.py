@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from rprof.api.profiles import rule_changes as rule_changes
     from rprof.api.profiles import rules as rules
     from rprof.api.profiles import score as score
+    from rprof.commands.doctor.job import doctor as doctor
     from rprof.errors import FitError as FitError
     from rprof.errors import InputError as InputError
     from rprof.errors import OutputError as OutputError
@@ -40,7 +41,6 @@ if TYPE_CHECKING:
     from rprof.errors import SettingsError as SettingsError
     from rprof.synthetic.extracts import simulate_extracts as simulate_extracts
     from rprof.synthetic.port import simulate as simulate
-    from rprof.workflows.doctor import doctor as doctor
 
 _PUBLIC = {
     "rprof.api.profiles": (
@@ -64,7 +64,7 @@ _PUBLIC = {
     ),
     "rprof.synthetic.extracts": ("simulate_extracts",),
     "rprof.synthetic.port": ("simulate",),
-    "rprof.workflows.doctor": ("doctor",),
+    "rprof.commands.doctor.job": ("doctor",),
 }
 _HOMES = {name: module for module, names in _PUBLIC.items() for name in names}
 __all__ = sorted(_HOMES)

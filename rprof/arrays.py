@@ -7,5 +7,5 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]
-Smalls = NDArray[np.signedinteger[Any]]  # whole numbers in as few bytes as they need
+SmallInts = NDArray[np.signedinteger[Any]]  # whole numbers in as few bytes as they need
 Mask = NDArray[np.bool_]

@@ -8,9 +8,9 @@ import pytest
 from helpers import rscript
 
 import rprof
-from rprof.monitoring.criteria import CRITERIA
-from rprof.monitoring.verdicts import run_share, window_shares
-from rprof.monitoring.windows import Baseline, compare_windows
+from rprof.commands.alerts.criteria import CRITERIA
+from rprof.commands.alerts.verdicts import run_share, window_shares
+from rprof.commands.alerts.windows import Baseline, compare_windows
 from rprof.synthetic.surveys import CHANGED_FLIGHT, Scenario, simulate_surveys
 
 SMALL = Scenario(flights=8, citizenships=8, surveys_a_month=1_000)

@@ -8,7 +8,7 @@ from pypdf import PdfReader
 from test_alerts import STEADY, months
 
 import rprof
-from rprof.monitoring.charts import cusum
+from rprof.commands.alerts.charts import cusum
 from rprof.synthetic.surveys import Scenario, simulate_surveys
 
 

@@ -21,11 +21,11 @@ from scipy.special import expit, logit
 from sklearn.linear_model import LogisticRegression
 
 import rprof
-from rprof.evaluation import terms
-from rprof.evaluation.gain import Gain, Ranks
-from rprof.evaluation.historical import _groups, smoothed
+from rprof.commands.compare import terms
+from rprof.commands.compare.gain import Gain, Ranks
+from rprof.commands.compare.historical import _groups, smoothed
 from rprof.models import fit
-from rprof.rbridge import session
+from rprof.models.rbridge import session
 from rprof.settings.evaluation import CANDIDATES
 from rprof.settings.generate import Settings
 

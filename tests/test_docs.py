@@ -11,8 +11,8 @@ import pytest
 from helpers import FROZEN, ROOT, read, read_json, rscript, run
 
 import rprof
+from rprof.project.periods import last_generated
 from rprof.settings.file import read_settings_file
-from rprof.workflows.periods import last_generated
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 # A fenced example, or an indented command with any lines that continue it.

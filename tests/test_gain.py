@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import roc_auc_score, roc_curve
 
-from rprof.evaluation.bootstrap import gain_table
-from rprof.evaluation.gain import Gain, Ranks
+from rprof.commands.compare.bootstrap import gain_table
+from rprof.commands.compare.gain import Gain, Ranks
 
 cohorts = st.lists(
     st.tuples(st.integers(0, 4), st.integers(0, 5), st.integers(0, 20)), min_size=2, max_size=25

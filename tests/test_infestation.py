@@ -10,9 +10,9 @@ from scipy import integrate, optimize, special, stats
 
 import rprof
 from rprof import infestation
-from rprof.infestation import r_fits
-from rprof.infestation.quadrature import log_chance
-from rprof.rbridge import session
+from rprof.commands.infestation import r_fits
+from rprof.commands.infestation.quadrature import log_chance
+from rprof.models.rbridge import session
 
 FALL = stats.chi2.ppf(0.95, 1) / 2
 # Made up: overdispersed, with unequal samples.

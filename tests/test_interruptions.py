@@ -10,7 +10,7 @@ import psutil
 import pytest
 from helpers import RPROF, run, snapshot
 
-from rprof.workflows.lock import locked
+from rprof.project.lock import locked
 
 
 def generate(folder, *options, **how):
@@ -28,7 +28,9 @@ def slow_fit(generated):
         assert any("Step 6" in line for line in process.stderr)
         time.sleep(1)
         children = psutil.Process(process.pid).children()
-        (worker,) = (child for child in children if "rprof.rbridge.worker" in child.cmdline())
+        (worker,) = (
+            child for child in children if "rprof.models.rbridge.worker" in child.cmdline()
+        )
         yield process, worker
         process.kill()
     with locked(generated):  # as the next command would, this clears a killed one's lock file

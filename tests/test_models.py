@@ -7,11 +7,11 @@ from helpers import r_numbers, read, rscript
 from scipy.special import expit
 
 import rprof
-from rprof.models import search
 from rprof.models.design import Response, build_design
+from rprof.models.fast import search
+from rprof.models.fast.laplace import Laplace
 from rprof.models.fit import fit_rate
 from rprof.models.glmer import fit_glmer
-from rprof.models.laplace import Laplace
 from rprof.settings.generate import Settings
 
 STANDARD = ["flt", "origin", "gender", "age"]

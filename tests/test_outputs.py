@@ -135,8 +135,8 @@ def test_the_plots_name_all_240_flights_in_order():
 
     import pandas as pd
 
+    from rprof.commands.generate.figures import draw_random_effects
     from rprof.figures.artist import arrays_of
-    from rprof.figures.random_effects import draw_random_effects
 
     estimate = np.linspace(-1, 1, 240)
     effects = pd.DataFrame({"level": [f"QF{n}" for n in range(240)], "estimate": estimate}).assign(

@@ -14,14 +14,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rprof import InputError
-from rprof.tables.checks import Checker
-from rprof.tables.codes import canonical
-from rprof.tables.dates import read_dates
-from rprof.tables.layout import Layout
-from rprof.tables.numbers import parse_numbers
-from rprof.tables.reading import read_table
-from rprof.tables.schedules import SCHEDULE_LAYOUT, read_schedule
-from rprof.tables.writing import write_csv
+from rprof.io.checks import Checker
+from rprof.io.codes import canonical
+from rprof.io.dates import read_dates
+from rprof.io.layout import Layout
+from rprof.io.numbers import parse_numbers
+from rprof.io.reading import read_table
+from rprof.io.schedules import SCHEDULE_LAYOUT, read_schedule
+from rprof.io.writing import write_csv
 
 CLEAN = "origin,age,total\nCÔTE,30.5,1234\nNA,7,2\n"
 EXPECTED = [["CÔTE", "NA"], [30.5, 7], [1234, 2]]

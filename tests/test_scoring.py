@@ -173,7 +173,7 @@ import sys
 from rprof.cli import cli
 cli(["score", "input_data/train_data.csv"], standalone_mode=False)
 cli("explain --flt ZA101 --origin XAA --gender F --age 30".split(), standalone_mode=False)
-assert "rprof.rbridge.session" not in sys.modules
+assert "rprof.models.rbridge.session" not in sys.modules
 """
     done = subprocess.run(
         [sys.executable, "-c", code], cwd=generated, capture_output=True, text=True

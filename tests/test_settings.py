@@ -3,9 +3,9 @@ import pytest
 from helpers import read_json, run
 
 from rprof import InputError
+from rprof.io.channels import CHANNEL_LAYOUT, check_channel_volumes
+from rprof.io.raw import RawTable
 from rprof.settings.generate import Settings
-from rprof.tables.channels import CHANNEL_LAYOUT, check_channel_volumes
-from rprof.tables.raw import RawTable
 
 CHANNELS = pd.DataFrame(
     {

@@ -10,9 +10,9 @@ import pytest
 from helpers import run, snapshot
 
 import rprof
-from rprof.workflows import swap
-from rprof.workflows.lock import locked
-from rprof.workflows.staging import Staging
+from rprof.project import swap
+from rprof.project.lock import locked
+from rprof.project.staging import Staging
 
 NAMES = ("a", "fresh/c", "b")
 
@@ -54,7 +54,7 @@ def test_a_rename_that_fails_half_way_is_undone(tmp_path, monkeypatch):
 
 DIE_AT = """
 import os, sys, pathlib
-from rprof.workflows import swap
+from rprof.project import swap
 left = int(sys.argv[2])
 def count(event, _):
     global left
@@ -83,7 +83,7 @@ def test_if_the_swap_itself_dies_at_any_step_the_next_command_settles_it(tmp_pat
 
 KILLED_WHILE_SWAPPING = """
 import os, pathlib, signal, subprocess, sys
-from rprof.workflows.staging import staged
+from rprof.project.staging import staged
 subprocess.Popen.communicate = lambda *_, **__: os.killpg(0, signal.SIGKILL)
 with staged(pathlib.Path(sys.argv[1])) as staging:
     for name in "ab":

@@ -9,7 +9,7 @@ from helpers import KEYS, r_numbers, read, run, write_inputs
 from pypdf import PdfReader
 
 import rprof
-from rprof.evaluation.survey_size import resample_survey
+from rprof.commands.study.survey_size import resample_survey
 
 pytestmark = pytest.mark.xdist_group("study")
 TEXT = dict.fromkeys(KEYS[:3], "str")

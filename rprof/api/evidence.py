@@ -7,22 +7,22 @@ from typing import Any
 import pandas as pd
 
 from rprof.api.arguments import Profiled, divided, profile_of
+from rprof.commands.alerts.assessment import Alerts, assess_surveys
+from rprof.commands.alerts.settings import AlertSettings
+from rprof.commands.audit.groups import Audit, audit_sources
+from rprof.commands.compare.comparison import Comparison, compare_sources
+from rprof.commands.parity.profile import Parity, Tolerance, check_parity
+from rprof.commands.parity.r_outputs import align_r_outputs, r_output_layout
+from rprof.commands.study.experiments import run_experiment
+from rprof.commands.study.result import Study
 from rprof.errors import SettingsError
-from rprof.evaluation.audit import Audit, audit_sources
-from rprof.evaluation.comparison import Comparison, compare_sources
-from rprof.evaluation.experiments import run_experiment
-from rprof.evaluation.parity import Parity, Tolerance, check_parity
-from rprof.evaluation.study import Study
-from rprof.monitoring.assessment import Alerts, assess_surveys
+from rprof.io.reading import load
+from rprof.io.training import load_inputs
 from rprof.profiling.result import Generation
-from rprof.settings.alerts import AlertSettings
 from rprof.settings.checked import choice
 from rprof.settings.evaluation import EXPERIMENTS, CompareSettings, StudySettings
 from rprof.settings.generate import Settings
 from rprof.settings.planning import Policy
-from rprof.tables.inputs import load_inputs
-from rprof.tables.r_outputs import align_r_outputs, r_output_layout
-from rprof.tables.reading import load
 
 
 def compare(

@@ -5,37 +5,37 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
+from rprof.commands.alerts.assessment import Alerts
+from rprof.commands.alerts.job import write_alerts
+from rprof.commands.audit.groups import Audit
+from rprof.commands.audit.job import write_audit
+from rprof.commands.compare.comparison import Comparison
+from rprof.commands.compare.job import write_comparison
+from rprof.commands.cutoff.job import write_load
+from rprof.commands.cutoff.load import ScreeningLoad
+from rprof.commands.generate.effect_plots import EffectPlots
+from rprof.commands.generate.job import generate_recipe, write_outputs
+from rprof.commands.generate.run_record import Stopwatch
+from rprof.commands.infestation import job as infestation
+from rprof.commands.parity.agreement import Agreement
+from rprof.commands.parity.job import parity_of_folder
+from rprof.commands.parity.profile import Parity
+from rprof.commands.report.job import report_folder
+from rprof.commands.run.job import Run, run_folder
+from rprof.commands.study.job import write_study
+from rprof.commands.study.result import Study
 from rprof.errors import SettingsError
-from rprof.evaluation.agreement import Agreement
-from rprof.evaluation.audit import Audit
-from rprof.evaluation.comparison import Comparison
-from rprof.evaluation.parity import Parity
-from rprof.evaluation.study import Study
 from rprof.figures.artist import Artist
 from rprof.infestation import Estimates, Experiment, Leakage
-from rprof.monitoring.assessment import Alerts
-from rprof.planning.load import ScreeningLoad
 from rprof.profiling.profile import Profile
 from rprof.profiling.result import Generation
+from rprof.project.lock import locked
+from rprof.project.periods import folder_settings, section_settings
+from rprof.project.records import Recipe
+from rprof.project.saved_model import has_model, load_model
 from rprof.settings.checked import refuse_unknown
 from rprof.settings.generate import Settings
 from rprof.settings.planning import CutoffSettings, Policy
-from rprof.workflows import infestation
-from rprof.workflows.alerts import write_alerts
-from rprof.workflows.audit import write_audit
-from rprof.workflows.compare import write_comparison
-from rprof.workflows.cutoff import write_load
-from rprof.workflows.effect_plots import EffectPlots
-from rprof.workflows.generate import generate_recipe, write_outputs
-from rprof.workflows.lock import locked
-from rprof.workflows.parity import parity_of_folder
-from rprof.workflows.periods import folder_settings, section_settings
-from rprof.workflows.records import Recipe
-from rprof.workflows.report import report_folder
-from rprof.workflows.run import Run, run_folder
-from rprof.workflows.run_record import Stopwatch
-from rprof.workflows.saved_model import has_model, load_model
-from rprof.workflows.study import write_study
 
 Place = str | os.PathLike[str]
 WRITERS: dict[type, tuple[str, Callable[[Any, Path, Artist, Recipe], None]]] = {

@@ -8,20 +8,20 @@ from typing import Any
 import pandas as pd
 
 from rprof.api.arguments import Profiled, divided, profile_of
-from rprof.extracts.preparation import Preparation, prepare_extracts
-from rprof.planning.explanation import Explanation, explain_passenger
-from rprof.planning.inputs import characteristics_of, load_volumes, plan_from_sources
-from rprof.planning.load import ScreeningLoad
-from rprof.planning.rules import RuleChanges, Rules, compare_rules, make_rules
-from rprof.planning.scoring import passenger_layout, score_table, with_scores
+from rprof.commands.cutoff.load import ScreeningLoad
+from rprof.commands.cutoff.sources import characteristics_of, load_volumes, plan_from_sources
+from rprof.commands.explain.explanation import Explanation, explain_passenger
+from rprof.commands.prepare.preparation import Preparation, prepare_extracts
+from rprof.commands.prepare.settings import EXTRACTS, PrepareSettings
+from rprof.commands.rules.static_list import RuleChanges, Rules, compare_rules, make_rules
+from rprof.io.reading import load
+from rprof.io.training import load_inputs
+from rprof.models.rbridge import session
 from rprof.profiling.algorithm import run_algorithm
 from rprof.profiling.result import Generation
-from rprof.rbridge import session
+from rprof.profiling.scoring import passenger_layout, score_table, with_scores
 from rprof.settings.generate import Settings
 from rprof.settings.planning import CutoffSettings, Policy
-from rprof.settings.prepare import EXTRACTS, PrepareSettings
-from rprof.tables.inputs import load_inputs
-from rprof.tables.reading import load
 
 Tables = pd.DataFrame | str | os.PathLike[str] | Sequence[pd.DataFrame | str | os.PathLike[str]]
 

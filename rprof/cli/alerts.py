@@ -12,10 +12,10 @@ from rprof.cli.options import (
     quiet_option,
     stacked,
 )
+from rprof.commands.alerts.settings import AlertSettings
 from rprof.figures.artist import Artist
-from rprof.settings.alerts import AlertSettings
-from rprof.workflows import folder as files
-from rprof.workflows.periods import section_settings
+from rprof.project import files
+from rprof.project.periods import section_settings
 
 RETRAIN_EXIT = 3  # 1 and 2 are errors
 NUMBERS = {
@@ -55,7 +55,7 @@ def alerts(folder: Path, exit_code: bool, quiet: bool, **options: Any) -> None:
     """
     given, settings = given_inputs(options), section_settings(folder, AlertSettings, options)
     with Artist("alerts") as artist:
-        from rprof.workflows.alerts import alerts_folder
+        from rprof.commands.alerts.job import alerts_folder
 
         result = alerts_folder(folder, settings, progress_printer(quiet), artist, given)
     click.echo(f"\n{result.summary()}\n\nThe verdicts are in {folder / files.ALERTS}")

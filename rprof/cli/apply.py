@@ -17,11 +17,11 @@ from rprof.cli.options import (
     stacked,
 )
 from rprof.profiling.profile import Profile
+from rprof.project import files
+from rprof.project.periods import folder_settings, section_settings
+from rprof.project.saved_model import load_model
 from rprof.settings.generate import CAPACITY, Settings
 from rprof.settings.planning import Policy
-from rprof.workflows import folder as files
-from rprof.workflows.periods import folder_settings, section_settings
-from rprof.workflows.saved_model import load_model
 
 profile_options = stacked(model_option, *POLICY_OPTIONS, *CAPACITY_OPTIONS)
 THRESHOLD_NOTE = "The capacity options are for a model made in R, which may hold no threshold."
@@ -61,8 +61,8 @@ def score(passengers: Path, output: Path | None, folder: Path, quiet: bool, **op
         )
     profile, policy, _ = applied(folder, options)
     progress_printer(quiet)(f"Scoring {passengers}")
-    from rprof.planning.wording import summarise_scores
-    from rprof.workflows.score import score_file
+    from rprof.commands.cutoff.summary import summarise_scores
+    from rprof.commands.score.job import score_file
 
     click.echo(summarise_scores(score_file(profile, passengers, output, policy)))
     click.echo(f"The scores are in {output}")
@@ -92,7 +92,7 @@ def explain(folder: Path, others: dict[str, str], **options: Any) -> None:
     usual = {name: options.pop(name) for name in ("flt", "origin", "gender", "age")}
     passenger = {name: value for name, value in usual.items() if value is not None} | others
     profile, policy, _ = applied(folder, options)
-    from rprof.planning.explanation import explain_passenger
+    from rprof.commands.explain.explanation import explain_passenger
 
     click.echo(explain_passenger(profile, passenger, policy).summary())
 
@@ -116,8 +116,8 @@ def rules(folder: Path, compare: Path | None, quiet: bool, **options: Any) -> No
     profile, policy, settings = applied(folder, options)
     old = load_model(compare, settings) if compare else None
     progress_printer(quiet)("Listing the rules")
-    from rprof.planning.wording import summarise_changes
-    from rprof.workflows.rules import write_rules
+    from rprof.commands.cutoff.summary import summarise_changes
+    from rprof.commands.rules.job import write_rules
 
     made, changes = write_rules(folder, profile, old, settings, policy)
     click.echo(f"The list, of {len(made.rules):,} rows, is in {folder / files.RULES}")

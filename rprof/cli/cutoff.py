@@ -15,9 +15,9 @@ from rprof.cli.options import (
     stacked,
 )
 from rprof.figures.artist import Artist
+from rprof.project import files
+from rprof.project.periods import section_settings
 from rprof.settings.planning import CutoffSettings, Policy
-from rprof.workflows import folder as files
-from rprof.workflows.periods import section_settings
 
 
 @click.command()
@@ -47,8 +47,8 @@ def cutoff(folder: Path, profile: Path | None, quiet: bool, **options: Any) -> N
     given, policy = given_inputs(options), section_settings(folder, Policy, options)
     settings, progress = section_settings(folder, CutoffSettings, options), progress_printer(quiet)
     with Artist("cutoff") as artist:
-        from rprof.workflows.cutoff import cutoff_folder
-        from rprof.workflows.saved_model import load_model
+        from rprof.commands.cutoff.job import cutoff_folder
+        from rprof.project.saved_model import load_model
 
         model = load_model(profile or folder)
         load = cutoff_folder(folder, model, settings, policy, progress, artist, given)

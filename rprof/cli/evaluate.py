@@ -20,6 +20,8 @@ from rprof.cli.options import (
     stacked,
     start_r,
 )
+from rprof.project import files
+from rprof.project.periods import folder_settings, last_generated, section_settings
 from rprof.settings.evaluation import (
     CANDIDATES,
     EXPERIMENTS,
@@ -27,8 +29,6 @@ from rprof.settings.evaluation import (
     CompareSettings,
     StudySettings,
 )
-from rprof.workflows import folder as files
-from rprof.workflows.periods import folder_settings, last_generated, section_settings
 
 SPLIT = ("train-data", "channel-volumes", "test-data")
 seed_option = click.option(
@@ -76,7 +76,7 @@ def compare(folder: Path, other_port: tuple[Path, ...], quiet: bool, **options: 
     given, chosen = given_inputs(options), section_settings(folder, CompareSettings, options)
     settings = folder_settings(folder, options, prepared=not any(given.values()))
     start_r()
-    from rprof.workflows.compare import compare_folder
+    from rprof.commands.compare.job import compare_folder
 
     result = compare_folder(
         folder,
@@ -129,7 +129,7 @@ def study(experiment: str, folder: Path, quiet: bool, **options: Any) -> None:
     settings = folder_settings(
         folder, options, prepared=not any(given.values()), beneath=last_generated(folder)
     )
-    from rprof.workflows.study import study_folder
+    from rprof.commands.study.job import study_folder
 
     result = study_folder(folder, experiment, settings, chosen, progress_printer(quiet), given)
     table = files.study_table(experiment)
@@ -150,7 +150,7 @@ def audit(folder: Path, quiet: bool, **options: Any) -> None:
     given = given_inputs(options)
     start_r()
     profile, policy, settings = applied(folder, options)
-    from rprof.workflows.audit import audit_folder
+    from rprof.commands.audit.job import audit_folder
 
     result = audit_folder(folder, profile, settings, policy, progress_printer(quiet), given)
     click.echo(f"\n{result.summary()}\n\nEvery group is in {folder / files.AUDIT_GROUPS}")

@@ -12,8 +12,8 @@ from rprof.cli.options import (
     settings_options,
     start_r,
 )
-from rprof.workflows import folder as files
-from rprof.workflows.periods import folder_settings
+from rprof.project import files
+from rprof.project.periods import folder_settings
 
 
 @click.command()
@@ -35,7 +35,7 @@ def generate(folder: Path, quiet: bool, **options: Any) -> None:
     settings = folder_settings(folder, options, prepared=given[files.TRAIN_DATA] is None)
     settings.require_capacity()
     start_r()
-    from rprof.workflows.generate import generate_folder
+    from rprof.commands.generate.job import generate_folder
 
     result = generate_folder(folder, settings, progress_printer(quiet), given)
     click.echo(f"\n{result.summary()}\n")

@@ -13,12 +13,12 @@ from rprof.cli.options import (
     stacked,
     start_r,
 )
+from rprof.commands.infestation import job as workflow
+from rprof.commands.infestation.settings import ExperimentSettings, InfestationSettings
 from rprof.figures.artist import Artist
-from rprof.settings.infestation import ExperimentSettings, InfestationSettings
-from rprof.workflows import folder as files
-from rprof.workflows import infestation as workflow
-from rprof.workflows.periods import section_settings
-from rprof.workflows.records import Recipe
+from rprof.project import files
+from rprof.project.periods import section_settings
+from rprof.project.records import Recipe
 
 COLUMNS = {
     "pathway": "The column that names the pathway.",
@@ -109,7 +109,7 @@ def simulate(folder: Path, quiet: bool, **options: Any) -> None:
     """
     settings, progress = ExperimentSettings.of(options), progress_printer(quiet)
     with Artist("infestation simulate") as artist:
-        from rprof.infestation.experiment import run_experiment
+        from rprof.commands.infestation.experiment import run_experiment
 
         progress("Simulating")
         result = run_experiment(settings)
@@ -157,7 +157,7 @@ def sample_size(
       rprof infestation sample-size --alpha -6.9 --sigma 2
       rprof infestation sample-size --pathway roses --sample-size 300 --sample-size 600
     """
-    from rprof.infestation import sampling
+    from rprof.commands.infestation import sampling
 
     if alpha is None and sigma is None and pathway is None:
         for size in sampled or (None,):

@@ -7,8 +7,8 @@ from typing import Any
 
 import click
 
+from rprof.project import files
 from rprof.settings.checked import CHOICES
-from rprof.workflows import folder as files
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 FILE = click.Path(path_type=Path)
@@ -47,7 +47,7 @@ def folder_option(*, must_exist: bool = True, default: str = ".", writes: bool =
     def decorate(command: Callable[..., Any]) -> Callable[..., Any]:
         @wraps(command)
         def holding_the_folder(**options: Any) -> Any:
-            from rprof.workflows.lock import locked
+            from rprof.project.lock import locked
 
             notice = f"Waiting for another rprof command to finish in {options['folder']}..."
             with locked(options["folder"], lambda: click.echo(notice, err=True)):
@@ -151,7 +151,7 @@ def given_inputs(options: dict[str, Any]) -> dict[Path, Path | None]:
 
 def start_r() -> None:
     """R starts while Python imports and reads."""
-    from rprof.rbridge import session
+    from rprof.models.rbridge import session
 
     session.current()
 

@@ -51,7 +51,7 @@ def parity(
       rprof parity old/SYD --map risk=pred --map screened=n.screened
     """
     start_r()
-    from rprof.workflows.parity import parity_of_folder, write_parity
+    from rprof.commands.parity.job import parity_of_folder, write_parity
 
     results = parity_of_folder(folder, options, mapped, tolerance, progress_printer(quiet))
     for result in results:

@@ -14,11 +14,11 @@ from rprof.cli.options import (
     quiet_option,
     stacked,
 )
+from rprof.commands.prepare.extracts import find_extracts
+from rprof.commands.prepare.settings import EXTRACTS, PrepareSettings
 from rprof.figures.artist import Artist
+from rprof.project import files
 from rprof.settings.file import read_settings_file
-from rprof.settings.prepare import EXTRACTS, PrepareSettings
-from rprof.workflows import folder as files
-from rprof.workflows.extracts import find_extracts
 
 
 def _extract(name: str, text: str) -> Decorator:
@@ -61,7 +61,7 @@ def prepare(folder: Path, quiet: bool, **options: Any) -> None:
     settings = PrepareSettings.of(saved, options)
     sources = sources if any(sources.values()) else find_extracts(folder, saved)
     with Artist("prepare") as artist:
-        from rprof.workflows.prepare import prepare_folder
+        from rprof.commands.prepare.job import prepare_folder
 
         result = prepare_folder(folder, sources, settings, progress_printer(quiet), artist)
     click.echo(f"\n{result.summary()}\n")

@@ -16,9 +16,9 @@ from rprof.cli.options import (
     quiet_option,
     stacked,
 )
+from rprof.project.periods import section_settings
+from rprof.project.saved_model import has_model
 from rprof.settings.planning import CutoffSettings, Policy
-from rprof.workflows.periods import section_settings
-from rprof.workflows.saved_model import has_model
 
 
 @click.command()
@@ -46,8 +46,8 @@ def run(folder: Path, force: bool, quiet: bool, **options: Any) -> None:
 def run_and_tell(
     folder: Path, options: dict[str, Any], quiet: bool, *, force: bool = False, remark: str = ""
 ) -> None:
-    from rprof.workflows.outcomes import FAILED
-    from rprof.workflows.run import run_folder
+    from rprof.commands.run.job import run_folder
+    from rprof.commands.run.outcomes import FAILED
 
     result = run_folder(folder, options, progress_printer(quiet), force=force)
     click.echo(f"\n{result.summary()}\n{remark}")
@@ -73,7 +73,7 @@ def report(folder: Path, quiet: bool, **options: Any) -> None:
     \b
       rprof report -C SYD
     """
-    from rprof.workflows.report import report_folder
+    from rprof.commands.report.job import report_folder
 
     profile, policy = None, Policy()
     if options["profile"] or has_model(folder):

@@ -11,12 +11,12 @@ from typing import Any, cast
 import click
 
 from rprof.cli.options import folder_option
+from rprof.commands.prepare.settings import EXTRACTS
 from rprof.errors import OutputError
+from rprof.project import files
 from rprof.settings.checked import CHOICES, Checked
 from rprof.settings.file import FORMAT_VERSION, SECTION_OF
 from rprof.settings.generate import Settings
-from rprof.settings.prepare import EXTRACTS
-from rprof.workflows import folder as files
 
 HEADING = f"""\
 # rprof's settings for this folder. To use one, remove the # before it. Options override them.
@@ -63,7 +63,7 @@ def init(folder: Path) -> None:
     \b
       rprof init -C SYD
     """
-    from rprof.workflows.staging import staged
+    from rprof.project.staging import staged
 
     if (path := folder / files.SETTINGS).exists():
         raise OutputError(
@@ -107,7 +107,7 @@ def doctor() -> None:
     \b
       rprof doctor
     """
-    from rprof.workflows.doctor import doctor as diagnose
+    from rprof.commands.doctor.job import doctor as diagnose
 
     click.echo("Starting R, and fitting a small model...", err=True)
     diagnosis = diagnose()
@@ -148,7 +148,7 @@ def r_scripts(folder: Path) -> None:
     \b
       rprof r-scripts -C SYD
     """
-    from rprof.workflows.staging import staged
+    from rprof.project.staging import staged
 
     package = Path(__file__).parent.parent
     home = next(x for x in (package / "r_scripts", package.parent / "r_scripts") if x.is_dir())

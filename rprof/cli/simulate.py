@@ -4,9 +4,9 @@ import click
 
 from rprof.cli.options import Decorator, folder_option, progress_printer, quiet_option, start_r
 from rprof.cli.run import run_and_tell
-from rprof.settings.prepare import EXTRACTS
+from rprof.commands.prepare.settings import EXTRACTS
+from rprof.project import files
 from rprof.synthetic.sizes import SIZES, YEARS
-from rprof.workflows import folder as files
 
 seed_option = click.option(
     "--seed", default=1, show_default=True, help="The same seed gives the same port."
@@ -61,7 +61,7 @@ def demo(folder: Path, size: str, seed: int, overwrite: bool, quiet: bool) -> No
     """
     start_r()
     progress_printer(quiet)("Simulating four years of a port")
-    from rprof.workflows.demo import write_demo
+    from rprof.commands.demo.job import write_demo
 
     write_demo(folder, size, seed, overwrite=overwrite)
     remark = "\nAll of this is simulated. The codes stand for no real flight or country."
@@ -69,8 +69,8 @@ def demo(folder: Path, size: str, seed: int, overwrite: bool, quiet: bool) -> No
 
 
 def _write_extracts(folder: Path, size: str, seed: int, *, visa: bool, overwrite: bool) -> None:
+    from rprof.commands.simulate.job import extract_tables, write_simulated
     from rprof.synthetic.extracts import simulate_extracts
-    from rprof.workflows.simulate import extract_tables, write_simulated
 
     extracts = simulate_extracts(size, seed=seed, visa=visa)
     write_simulated(extract_tables(extracts), folder, overwrite=overwrite)
@@ -81,8 +81,8 @@ def _write_extracts(folder: Path, size: str, seed: int, *, visa: bool, overwrite
 
 
 def _write_port(folder: Path, size: str, seed: int, *, visa: bool, overwrite: bool) -> None:
+    from rprof.commands.simulate.job import write_port
     from rprof.synthetic.port import simulate
-    from rprof.workflows.simulate import write_port
 
     port = simulate(size, seed=seed, visa=visa)
     write_port(port, folder, overwrite=overwrite)

@@ -22,34 +22,34 @@ Table = dict[str, Any]  # a column of NumPy's for each name
 
 # For each command, the module of this package and the function that draw its figures.
 DRAWINGS = {
-    "prepare": ("survey_bias", "draw_survey_bias"),
-    "generate": ("random_effects", "draw_random_effects"),
-    "cutoff": ("load", "draw_load"),
-    "compare": ("gain", "draw_comparison"),
-    "study": ("gain", "draw_study"),
-    "audit": ("audit", "draw_audit"),
-    "alerts": ("control_charts", "draw_sheets"),
-    "infestation estimate": ("infestation", "draw_estimates"),
-    "infestation simulate": ("infestation_experiment", "draw_experiment"),
-    "infestation sample-size": ("infestation", "draw_leakage"),
+    "prepare": ("prepare.figures", "draw_survey_bias"),
+    "generate": ("generate.figures", "draw_random_effects"),
+    "cutoff": ("cutoff.figures", "draw_load"),
+    "compare": ("compare.figures", "draw_comparison"),
+    "study": ("compare.figures", "draw_study"),
+    "audit": ("audit.figures", "draw_audit"),
+    "alerts": ("alerts.figures", "draw_sheets"),
+    "infestation estimate": ("infestation.figures", "draw_estimates"),
+    "infestation simulate": ("infestation.experiment_figures", "draw_experiment"),
+    "infestation sample-size": ("infestation.figures", "draw_leakage"),
 }
 
 
 class Artist:
     """Draws one command's figures. Calls run one at a time, in the order in which they came."""
 
-    def __init__(self, command: str, *, in_no_hurry: bool = False) -> None:
-        """One that is `in_no_hurry` takes only the time that the command leaves idle."""
+    def __init__(self, command: str, *, low_priority: bool = False) -> None:
+        """One that is `low_priority` takes only the time that the command leaves idle."""
         module, function = DRAWINGS[command]
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__, f"{__package__}.{module}", function],
+            [sys.executable, "-P", "-m", __name__, f"rprof.commands.{module}", function],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
             env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
             start_new_session=True,  # Ctrl-C is for the caller to handle
         )
-        if in_no_hurry and hasattr(os, "setpriority"):
+        if low_priority and hasattr(os, "setpriority"):
             with suppress(OSError):
                 os.setpriority(os.PRIO_PROCESS, self._process.pid, 10)
         self._waiter = ThreadPoolExecutor(1)

@@ -9,11 +9,11 @@ import pandas as pd
 
 from rprof.arrays import Floats, Ints
 from rprof.errors import listed
+from rprof.io.grouping import combinations
+from rprof.models.rbridge.values import Factor
 from rprof.models.thin_levels import MIN_EVENTS, POOL, group_levels, is_thin
-from rprof.rbridge.values import Factor
+from rprof.pathway import Characteristic
 from rprof.settings.generate import Settings
-from rprof.settings.terms import Characteristic
-from rprof.tables.grouping import combinations
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,9 @@ import pandas as pd
 
 from rprof.errors import InputError
 from rprof.models.design import Design, Response, build_design
+from rprof.models.fast.laplace import whole
 from rprof.models.fitted import FitRecord, FittedModel, read_fit
 from rprof.models.glmer import fit_by_search, fit_glmer
-from rprof.models.laplace import whole
 from rprof.models.r_calls import RCalls, cannot_fit
 from rprof.settings.generate import Settings
 

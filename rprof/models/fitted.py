@@ -9,7 +9,7 @@ from scipy.special import ndtr, ndtri
 
 from rprof.arrays import Floats
 from rprof.models.design import Design
-from rprof.rbridge.session import RObject
+from rprof.models.rbridge.session import RObject
 
 
 @dataclass(frozen=True)

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from rprof.arrays import Floats
-from rprof.models import search
 from rprof.models.design import Design
+from rprof.models.fast import search
+from rprof.models.fast.laplace import VARIANCE_FLOOR, Laplace, Point
 from rprof.models.fitted import FitRecord, FittedModel, read_fit
-from rprof.models.laplace import VARIANCE_FLOOR, Laplace, Point
 from rprof.models.r_calls import RCalls
-from rprof.rbridge.session import RObject
+from rprof.models.rbridge.session import RObject
 from rprof.settings.generate import Settings
 
 # Up to this many rows, lme4's optimiser finishes the fit, since that costs little.

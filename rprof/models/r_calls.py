@@ -6,8 +6,8 @@ from typing import Any
 
 from rprof.errors import FitError
 from rprof.models.fitted import FitRecord
-from rprof.rbridge.session import RObject, reply_to
-from rprof.rbridge.values import Reply
+from rprof.models.rbridge.session import RObject, reply_to
+from rprof.models.rbridge.values import Reply
 
 
 def cannot_fit(title: str, reason: str) -> FitError:

@@ -8,19 +8,19 @@ from scipy.special import expit
 from threadpoolctl import threadpool_limits
 
 from rprof.arrays import Floats
+from rprof.io.channels import ChannelVolumes
+from rprof.io.cohorts import CohortTable
 from rprof.models.design import Response
 from rprof.models.fit import Fitter, fit_rate, require_within_size_limit
 from rprof.models.fitted import FittedModel
+from rprof.models.rbridge import session
 from rprof.names import STEP_OF
 from rprof.profiling.leakage import fit_leakage, with_link
 from rprof.profiling.metrics import approach_and_hit_rates
 from rprof.profiling.raking import rake, require_rakeable
 from rprof.profiling.result import Generation
 from rprof.profiling.threshold import cut
-from rprof.rbridge import session
 from rprof.settings.generate import Settings
-from rprof.tables.channels import ChannelVolumes
-from rprof.tables.cohorts import CohortTable
 
 Progress = Callable[[str], None]
 OnFit = Callable[[str, FittedModel], None]

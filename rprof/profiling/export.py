@@ -8,8 +8,8 @@ import pandas as pd
 
 from rprof.models.fitted import FittedModel
 from rprof.models.thin_levels import POOL
+from rprof.pathway import Characteristic
 from rprof.profiling.profile import Category, Level, Profile, Slope
-from rprof.settings.terms import Characteristic
 
 if TYPE_CHECKING:
     from rprof.profiling.result import Generation

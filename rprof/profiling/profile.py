@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from rprof import __version__
-from rprof.settings.terms import Characteristic, Kind
+from rprof.pathway import Characteristic, Kind
 
 FORMAT, FORMAT_VERSION = "rprof profile", 1
 

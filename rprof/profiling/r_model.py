@@ -5,11 +5,11 @@ from typing import Any, NamedTuple
 
 from rprof.arrays import Floats
 from rprof.errors import InputError
+from rprof.io.codes import canonical
+from rprof.models.rbridge import session
 from rprof.names import ALIASES, header_key
+from rprof.pathway import STANDARD
 from rprof.profiling.profile import Category, Level, Profile, Slope
-from rprof.rbridge import session
-from rprof.settings.terms import STANDARD
-from rprof.tables.codes import canonical
 
 USUAL_NAMES = {header_key(x): name for name in STANDARD for x in (name, *ALIASES.get(name, ()))}
 

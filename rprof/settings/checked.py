@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Self
 
 from rprof.errors import SettingsError
 from rprof.names import header_key
-from rprof.settings.terms import STANDARD
+from rprof.pathway import STANDARD
 
 CHOICES = {
     "metric": ("approach_rate", "hit_rate", "ncr"),

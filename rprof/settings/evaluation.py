@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from rprof.months import Window
+from rprof.pathway import Kind
 from rprof.settings.checked import Checked, choice, column_names, fractions, several, whole_number
-from rprof.settings.terms import Kind
 
 BASELINE = "glmer"
 CANDIDATES = {

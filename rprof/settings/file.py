@@ -5,14 +5,14 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
+from rprof.commands.alerts.settings import AlertSettings
+from rprof.commands.infestation.settings import InfestationSettings
+from rprof.commands.prepare.settings import PrepareSettings
 from rprof.errors import SettingsError
-from rprof.settings.alerts import AlertSettings
 from rprof.settings.checked import Checked, refuse_unknown
 from rprof.settings.evaluation import CompareSettings, StudySettings
 from rprof.settings.generate import Settings
-from rprof.settings.infestation import InfestationSettings
 from rprof.settings.planning import CutoffSettings, Policy
-from rprof.settings.prepare import PrepareSettings
 
 FORMAT_VERSION = 1
 SECTION_OF: dict[type[Checked], str] = {

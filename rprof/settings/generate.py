@@ -8,8 +8,8 @@ from typing import Any, get_args
 
 from rprof.errors import SettingsError
 from rprof.names import RESERVED, header_key
+from rprof.pathway import STANDARD, Characteristic, Kind
 from rprof.settings.checked import Checked, column_names, positive
-from rprof.settings.terms import STANDARD, Characteristic, Kind
 
 CAPACITY = ("pax_per_day", "screen_rate")
 TERM_LISTS = ("add_fixed", "add_random", "add_numeric", "drop")

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from rprof.io.grouping import stacked
 from rprof.months import Window, month_number, year_and_month
 from rprof.synthetic.port import (
     SCREENING_CHANNELS,
@@ -18,7 +19,6 @@ from rprof.synthetic.port import (
 )
 from rprof.synthetic.sizes import SIZES, PortSize
 from rprof.synthetic.timetable import draw_schedule, spread_over_months
-from rprof.tables.grouping import stacked
 
 FOUR_YEARS = Window(month_number(2015, 7), month_number(2019, 6))
 FIVE_YEARS = Window(month_number(2014, 7), month_number(2019, 6))

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from rprof.io.schedules import WEEKDAYS
 from rprof.months import Window, year_and_month
-from rprof.tables.schedules import WEEKDAYS
 
 # Real airports, so that each has a country. The flights from them are made up.
 AIRPORTS = ["AKL", "SIN", "HKG", "DPS", "LAX", "DXB", "KUL", "NRT", "BKK", "CAN"]

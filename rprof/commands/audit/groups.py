@@ -1,0 +1,218 @@
+"""`rprof audit`: does the evidence support screening each group as much as the profile does?"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from rprof.arrays import Floats, Ints
+from rprof.commands.audit.evidence import Evidence, evidence_rows, with_interval
+from rprof.commands.compare.candidates import Port
+from rprof.commands.compare.comparison import make_plan, run_plan
+from rprof.commands.compare.gain import Gain, Ranks
+from rprof.commands.compare.split import Split, load_period, load_split
+from rprof.errors import InputError
+from rprof.io.cohorts import columns_of
+from rprof.io.grouping import stacked
+from rprof.io.reading import Source
+from rprof.io.training import load_channel_volumes
+from rprof.profiling.algorithm import Progress
+from rprof.profiling.profile import Profile
+from rprof.profiling.scoring import score_columns
+from rprof.settings.evaluation import BASELINE, CompareSettings
+from rprof.settings.generate import Settings
+from rprof.settings.planning import Policy
+
+OVER, UNPROVEN, SUPPORTED, UNTARGETED = "over-screened", "unproven", "supported", "not targeted"
+FALSE_MARKS = 0.05  # the chance that any group is marked as over-screened by mistake
+AGE_BAND, OLDEST_BAND = 10, 80
+RISK_BANDS = (0, 0.05, 0.1, 0.2, 0.4, 0.7, 1)  # shares of passengers, from the highest risk down
+
+
+@dataclass(frozen=True, repr=False)
+class Audit:
+    groups: pd.DataFrame  # the first row is the whole port
+    calibration: pd.DataFrame
+    characteristics: pd.DataFrame  # the capture lost without each
+    bar: float  # the rate on arrival that the profile's threshold stands for
+    notes: tuple[str, ...]
+    profile: Profile
+
+    def __repr__(self) -> str:
+        return f"<Audit: {(self.groups['mark'] == OVER).sum()} groups over-screened>"
+
+    def summary(self) -> str:
+        """The findings, as the command prints them."""
+        from rprof.commands.audit.summary import summarise
+
+        return summarise(self)
+
+
+def audit_sources(
+    profile: Profile,
+    train_data: Source,
+    channel_volumes: Source,
+    test_data: Source | None,
+    settings: Settings,
+    policy: Policy,
+    progress: Progress = lambda _: None,
+) -> Audit:
+    """The profile gives the characteristics, the model and the mode. `settings` give the rest."""
+    made = {"model": profile.model, "metric": profile.metric, "legacy": profile.mode == "legacy"}
+    settings = replace(settings, **{name: x for name, x in made.items() if x is not None})  # type: ignore[arg-type]
+    settings = settings.with_characteristics(profile.characteristics)
+    progress("Reading the data")
+    if test_data is None:
+        train = load_period(train_data, settings.characteristics, "train_data")
+        port = Port(train.cohorts, load_channel_volumes(channel_volumes, settings))
+        split, periods = Split(port, train.cohorts, train.source), {"train": train.cohorts}
+    else:
+        split = load_split(train_data, channel_volumes, test_data, settings)
+        periods = {"train": split.port.cohorts, "test": split.test}
+
+    share = split.port.volumes.screened_share
+    rows = {name: _scored(profile, cohorts, share, policy) for name, cohorts in periods.items()}
+    every = pd.concat(rows.values(), ignore_index=True)
+    if not every["svy"].any():
+        raise InputError(f"{split.test_source} has no surveys, and an audit rests on them.")
+    whole = Evidence.by(every, np.zeros(len(every), np.intp), 1)
+    # Scaling by the port's own rate makes the bar hold for any metric, and after a general shift.
+    scale = whole.on_arrival()[0][0] / whole.share("expected", "total")[0]
+    bar = float(scale * (profile.threshold or 0))
+    names = [c.name for c in settings.characteristics]
+    groups = _group_table(stacked([cohorts[names] for cohorts in periods.values()]), every, bar)
+    calibration = pd.concat(
+        [_calibration(x, table) for x, table in rows.items()], ignore_index=True
+    )
+
+    notes = []
+    if settings.metric != "approach_rate":
+        notes.append(f"The profile ranks by {settings.metric}, which predicts no surveyed rate.")
+        groups["predicted_survey_rate"] = calibration["predicted_survey_rate"] = np.nan
+    if test_data is None:
+        notes.append(
+            "There is no test data, so all of this is on the data that the profile was fitted "
+            "to, which flatters it."
+        )
+    rate = float(groups["screened_share"].iloc[0])
+    losses = _losses(split, settings, rate, progress, tested=test_data is not None)
+    return Audit(groups, calibration, losses, bar, tuple(notes), profile)
+
+
+def _scored(profile: Profile, cohorts: pd.DataFrame, share: float, policy: Policy) -> pd.DataFrame:
+    columns = columns_of(cohorts, (term.name for term in profile.terms))
+    scores, rows = (
+        score_columns(profile, columns, policy, len(cohorts)),
+        evidence_rows(cohorts, share),
+    )
+    screen, risk = scores.screen(profile), scores.risk
+    return rows.assign(
+        risk=risk,
+        screen=screen,
+        screened=screen * rows["total"],
+        expected=risk * rows["total"],
+        expected_in_survey=risk * rows["surveyed"],
+    )
+
+
+def _rates(evidence: Evidence) -> dict[str, Floats | Ints]:
+    counts = {"passengers": "total", "finds": "szrscrn", "surveys": "svy", "survey_finds": "svylkg"}
+    arriving = evidence.share("expected_in_survey", "surveyed")
+    return {
+        **{name: evidence.sums[x].to_numpy().astype(np.intp) for name, x in counts.items()},
+        "screened_share": evidence.share("screened", "total"),
+        **with_interval("survey_rate", evidence.surveyed()),
+        "found_rate": evidence.found_rate,
+        **with_interval("arrival_rate", evidence.on_arrival()),
+        "mean_risk": evidence.share("expected", "total"),
+        "predicted_survey_rate": np.maximum(arriving - evidence.found_rate, 0),
+    }
+
+
+def _groupings(keys: pd.DataFrame) -> Iterator[tuple[str, pd.Categorical]]:
+    yield "port", pd.Categorical(["all"]).repeat(len(keys))
+    for name, column in keys.items():
+        if column.dtype == "category":
+            yield str(name), pd.Categorical(column)
+        elif name == "age":
+            bands = [f"{x} to {x + AGE_BAND - 1}" for x in range(0, OLDEST_BAND, AGE_BAND)]
+            codes = (column.clip(upper=OLDEST_BAND) // AGE_BAND).astype(int)
+            yield (
+                "age",
+                pd.Categorical.from_codes(codes, pd.Index([*bands, f"{OLDEST_BAND} and over"])),
+            )
+        else:
+            tops = np.unique(np.quantile(column, np.arange(1, 6) / 5, method="lower"))
+            labels = pd.Index([f"up to {top:.15g}" for top in tops])
+            yield str(name), pd.Categorical.from_codes(np.searchsorted(tops, column), labels)
+
+
+def _group_table(keys: pd.DataFrame, rows: pd.DataFrame, bar: float) -> pd.DataFrame:
+    screen = rows["screen"].to_numpy()
+    picked, tables, chosen = rows[screen], [], []
+    for name, levels in _groupings(keys):
+        codes, size = levels.codes.astype(np.intp), len(levels.categories)
+        evidence = Evidence.by(rows, codes, size)
+        past = with_interval("past_screened_share", evidence.surveyed("surveyed_after_screening"))
+        labels = {"characteristic": name, "level": levels.categories}
+        tables.append(pd.DataFrame(labels | _rates(evidence) | past))
+        chosen.append(Evidence.by(picked, codes[screen], size).sums)
+    table = pd.concat(tables, ignore_index=True)
+    screened = Evidence(pd.concat(chosen, ignore_index=True))
+    table = table.assign(**with_interval("screened_arrival_rate", screened.on_arrival()))
+
+    port = table.iloc[0]
+    tests = max(int((screened.sums["svy"] > 0).sum()), 1)
+    contradicted = screened.on_arrival(tail=FALSE_MARKS / tests)[2] < bar
+    targeted = table["screened_share"] > port["screened_share"] * (1 + 1e-12)
+    riskier = table["arrival_rate_lower"] > port["arrival_rate"]
+    table["mark"] = np.select(
+        [contradicted, ~targeted, riskier], [OVER, UNTARGETED, SUPPORTED], UNPROVEN
+    )
+    table.loc[0, "mark"] = OVER if contradicted[0] else ""
+    return table[table["passengers"] + table["surveys"] > 0].reset_index(drop=True)
+
+
+def _calibration(period: str, rows: pd.DataFrame) -> pd.DataFrame:
+    """Predicted against surveyed rates, in bands of the ranking."""
+    passengers = rows["total"].to_numpy(float)
+    place = Gain.of(Ranks(rows["risk"].to_numpy()), np.ones(len(rows)), passengers)
+    band = np.searchsorted(RISK_BANDS[1:-1], (place.start + place.end) / 2)
+    evidence = Evidence.by(rows, band, len(RISK_BANDS) - 1)
+    labels = {"period": period, "rank_from": RISK_BANDS[:-1], "rank_to": RISK_BANDS[1:]}
+    table = pd.DataFrame(labels | _rates(evidence))
+    return table[table["passengers"] > 0]
+
+
+def _losses(
+    split: Split, settings: Settings, rate: float, progress: Progress, *, tested: bool
+) -> pd.DataFrame:
+    """Refit without each characteristic, and screen the same share of passengers."""
+    names = [c.name for c in settings.characteristics]
+    chosen = CompareSettings(without=names if len(names) > 1 else (), models=[BASELINE])
+    plan = make_plan(settings, chosen, False, {})
+    plan[BASELINE] = "The profile", lambda trainer: trainer.algorithm(settings)
+    result = run_plan(plan, split, settings, chosen, progress, rates=[rate])
+    passengers = split.test["total"].to_numpy(float)
+    expected = passengers / (1 + np.exp(-result.ranks[BASELINE].score))
+    caught = {
+        x: Gain.of(r, expected, passengers).captured([rate])[0] for x, r in result.ranks.items()
+    }
+    estimates = pd.DataFrame(
+        {"model": list(caught), "proxy": "model", "captured": list(caught.values())}
+    )
+    estimates["difference"] = estimates["captured"] - caught[BASELINE]
+    table = pd.concat([estimates, result.table if tested else result.table[:0]])
+    table = table[table["model"] != BASELINE]
+    return pd.DataFrame(
+        {
+            "characteristic": table["model"].str.removeprefix("without "),
+            "basis": table["proxy"],
+            "screen_rate": rate,
+            "captured_without": table["captured"],
+            "lost": -table["difference"],
+            "lost_lower": -table["difference_upper"],
+            "lost_upper": -table["difference_lower"],
+        }
+    ).reset_index(drop=True)

@@ -1,0 +1,72 @@
+"""The training and test data that a comparison, a study or an audit reads."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from rprof.commands.compare.candidates import Port
+from rprof.commands.compare.overlap import require_separate_counts, require_separate_months
+from rprof.io.checks import Checker
+from rprof.io.cohorts import check_cohorts, cohort_layout
+from rprof.io.dates import read_dates
+from rprof.io.monthly import dated
+from rprof.io.reading import Source, load
+from rprof.io.training import load_channel_volumes
+from rprof.pathway import Characteristic
+from rprof.settings.generate import Settings
+
+
+class Period(NamedTuple):
+    cohorts: pd.DataFrame
+    months: list[int]  # empty where the table does not say
+    source: str
+
+
+class Split(NamedTuple):
+    port: Port
+    test: pd.DataFrame
+    test_source: str
+
+
+def load_period(source: Source, characteristics: Sequence[Characteristic], name: str) -> Period:
+    table = load(source, dated(cohort_layout(characteristics)), name)
+    cohorts = check_cohorts(table, characteristics).frame
+    months: list[int] = []
+    if "date" in table.cells or {"year", "month"} <= table.cells.keys():
+        # The dates serve only to spot an overlap, so ones that cannot be read do no harm.
+        numbers = read_dates(checker := Checker(table), None).month
+        doubtful = any(problem.ambiguous for problem in checker.problems)
+        months = [] if doubtful else np.unique(numbers[numbers >= 0]).tolist()
+    return Period(cohorts, months, table.source)
+
+
+def load_split(
+    train_data: Source,
+    channel_volumes: Source,
+    test_data: Source,
+    settings: Settings,
+    scores: Sequence[str] = (),
+) -> Split:
+    """Refuses data that can be told to overlap. `scores` are further columns of the test data."""
+    known = settings.characteristics
+    names = [c.name for c in known]
+    train = load_period(train_data, known, "train_data")
+    volumes = load_channel_volumes(channel_volumes, settings)
+    extra = [Characteristic(name, "numeric") for name in scores if name not in names]
+    test = load_period(test_data, [*known, *extra], "test_data")
+    sources = train.source, test.source
+    require_separate_months(train.months, test.months, sources)
+    require_separate_counts(train.cohorts, test.cohorts, names, sources)
+    return Split(Port(train.cohorts, volumes), test.cohorts, test.source)
+
+
+def load_other_port(
+    train_data: Source, channel_volumes: Source, settings: Settings, split: Split
+) -> Port:
+    other = load_period(train_data, settings.characteristics, "another port's train_data")
+    names = [c.name for c in settings.characteristics]
+    for cohorts, source in ((split.test, split.test_source), (split.port.cohorts, "this port's")):
+        require_separate_counts(other.cohorts, cohorts, names, (other.source, source))
+    return Port(other.cohorts, load_channel_volumes(channel_volumes, settings))

@@ -1,0 +1,81 @@
+"""Sharing each flight's monthly passengers over its scheduled arrivals."""
+
+import calendar
+
+import numpy as np
+import pandas as pd
+
+from rprof.arrays import Floats, Ints
+from rprof.io.schedules import WEEKDAYS, one_row_per_weekday
+from rprof.io.volumes import MonthlyArrivals
+from rprof.months import year_and_month
+
+AVERAGE_DAY = "average day"
+HOURS = 25  # 23:30 onward is hour 24 of the same day
+
+
+class Timetable:
+    """Spreads any count that is held row by row in `arrivals` over weekdays and hours."""
+
+    def __init__(self, arrivals: MonthlyArrivals, schedule: pd.DataFrame) -> None:
+        months, flights = np.array(arrivals.months), arrivals.columns["flt"]
+        first_weekday, length = np.array(
+            [calendar.monthrange(*year_and_month(m)) for m in months]
+        ).T
+        # How many Mondays, Tuesdays and so on each month has.
+        occurrences = (
+            length[:, np.newaxis] - (np.arange(7) - first_weekday[:, np.newaxis]) % 7 + 6
+        ) // 7
+
+        flight = flights.categories.get_indexer(schedule["flt"].astype("str"))
+        slots = schedule.assign(flight=flight)[(flight >= 0) & schedule["month"].isin(months)]
+        slots = slots.assign(position=np.searchsorted(months, slots["month"]))
+        dated = slots["day"] > 0
+        undated = ~dated & (slots["weekdays"] == 0)
+        self.has_weekdays = not undated.all()
+        self.rows_without_weekday = int(undated.sum())
+        by_date = 2 ** ((first_weekday[slots["position"]] + slots["day"] - 1) % 7)
+        weekdays = np.select([dated, undated], [by_date, 0b1111111], slots["weekdays"])
+        slots = one_row_per_weekday(slots.assign(weekdays=weekdays)).reset_index(drop=True)
+
+        count = np.where(slots["day"] > 0, 1, occurrences[slots["position"], slots["weekday"]])
+        service = slots["flight"] * len(months) + slots["position"]
+        seats = slots["seats"].where(slots["seats"] > 0)
+        weight = count * seats.fillna(seats.groupby(service).transform("mean")).fillna(1)
+
+        self.columns = WEEKDAYS if self.has_weekdays else (AVERAGE_DAY,)
+        self.days = (
+            occurrences.sum(axis=0) if self.has_weekdays else occurrences.sum(keepdims=True)[0]
+        )
+        column = slots["weekday"] * self.has_weekdays
+        self.slots = slots[["flt", "airport"]].assign(
+            column=column, hour=(slots["minutes"] + 30) // 60
+        )
+        self._service = service.to_numpy()
+        self._share = (
+            weight / weight.groupby(service).transform("sum") / self.days[column]
+        ).to_numpy()
+        self._services = len(flights.categories) * len(months)
+        position = np.searchsorted(months, np.arange(months[-1] + 1))
+        self.service_of_row = flights.codes.astype(np.intp) * len(months) + position[arrivals.month]
+        self.scheduled = np.isin(np.arange(self._services), self._service)
+
+    def by_service(self, counts: Floats) -> Floats:
+        """A service is one flight in one month."""
+        return np.asarray(np.bincount(self.service_of_row, counts, self._services), dtype=float)
+
+    def by_service_up_to(self, counts: Floats, stage: Ints, stages: int) -> Floats:
+        """`by_service` for the rows of the first stage, then of the first two, and so on."""
+        keys = stage * self._services + self.service_of_row
+        sums = np.bincount(keys, counts, (stages + 1) * self._services)
+        return np.asarray(sums.reshape(stages + 1, -1)[:-1].cumsum(axis=0), dtype=float)
+
+    def by_slot(self, by_service: Floats) -> Floats:
+        """Per average such weekday, for each row of `slots`."""
+        return np.asarray(by_service[self._service] * self._share)
+
+    def cells(self, by_service: Floats) -> Floats:
+        """The heat map, with a row for each weekday and a column for each hour."""
+        cell = (self.slots["column"] * HOURS + self.slots["hour"]).to_numpy(dtype=np.intp)
+        sums = np.bincount(cell, self.by_slot(by_service), len(self.columns) * HOURS)
+        return np.asarray(sums, dtype=float).reshape(-1, HOURS)

@@ -1,0 +1,121 @@
+"""Why one passenger is or is not screened."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import pandas as pd
+
+from rprof.errors import SettingsError, listed
+from rprof.io.codes import canonical
+from rprof.io.raw import RawTable, as_text
+from rprof.names import header_key, label
+from rprof.profiling.profile import Profile, Slope
+from rprof.profiling.scoring import STATES, passenger_layout, score_table
+from rprof.settings.planning import Policy
+from rprof.text import table_lines, wrapped
+
+
+@dataclass(frozen=True, repr=False)
+class Explanation:
+    """`baseline_odds` times every multiplier in `parts` is the passenger's odds."""
+
+    baseline_odds: float
+    parts: pd.DataFrame  # characteristic, value, multiplier, total, szrscrn, svy, svylkg, note
+    risk: float
+    threshold: float
+    screen: bool
+    forced: bool  # screened because a level is unseen
+
+    @property
+    def odds(self) -> float:
+        return float(self.baseline_odds * math.prod(self.parts["multiplier"]))
+
+    def __repr__(self) -> str:
+        return self.summary()
+
+    def summary(self) -> str:
+        parts = self.parts
+        headings = {
+            "total": "passengers",
+            "szrscrn": "finds",
+            "svy": "surveyed",
+            "svylkg": "survey finds",
+        }
+        counts = {
+            heading: parts[name].map(lambda count: "" if pd.isna(count) else f"{count:,.0f}")
+            for name, heading in headings.items()
+            if parts[name].notna().any()
+        }
+        table = pd.DataFrame(
+            {
+                "": parts["characteristic"].map(label),
+                "value": parts["value"],
+                "odds": parts["multiplier"].map("×{:.3f}".format),
+                **counts,
+                " ": parts["note"],
+            }
+        )
+        side = "above" if self.risk > self.threshold else "not above"
+        why = " The policy screens everyone from an unseen level." if self.forced else ""
+        return "\n".join(
+            [
+                f"Baseline odds: {self.baseline_odds:.5f}",
+                *table_lines(table),
+                f"Odds for this passenger: {self.odds:.5f}, which is a risk of {self.risk:.3%}.",
+                "",
+                wrapped(
+                    f"{'SCREEN' if self.screen else 'DO NOT SCREEN'}: the risk is {side} the "
+                    f"threshold of {self.threshold:.3%}.{why}"
+                ),
+                wrapped(
+                    "The counts are from the training data, for everyone with that value. "
+                    "The risk is the model's estimate for the cohort, not a finding about a person."
+                ),
+            ]
+        )
+
+
+def explain_passenger(
+    profile: Profile, passenger: Mapping[str, Any], policy: Policy
+) -> Explanation:
+    names = [term.name for term in profile.terms]
+    given = {header_key(name): value for name, value in passenger.items()}
+    if missing := [name for name in names if header_key(name) not in given]:
+        raise SettingsError(f"This profile also needs {listed(missing)}. It uses {listed(names)}.")
+    row = pd.DataFrame({name: [given[header_key(name)]] for name in names})
+    table = RawTable.from_frame(row, passenger_layout(profile, every_row=True), "passenger")
+    scores = score_table(profile, table, policy)
+
+    baseline, lines = profile.intercept, []
+    for term in profile.terms:
+        part = scores.parts[term.name]
+        effect, state = float(part.effect[0]), STATES[part.state[0]]
+        value, level = as_text(row[term.name])[0], None
+        if isinstance(term, Slope):
+            # Measured from the mean, since nobody's baseline is an age of 0.
+            baseline += term.slope * term.mean
+            effect -= term.slope * term.mean
+            note = f"{f'{state}: taken as' if state else 'against'} the mean, {term.mean:.3g}"
+        else:
+            value = canonical(term.name, value)
+            level = term.levels.get(value)
+            averse = policy.added_sds * term.sd > 0
+            note = (
+                state
+                and f"{state}: {f'+{policy.added_sds:g} SD' if averse else 'taken as typical'}"
+            )
+        shown = {"characteristic": term.name, "value": value, "multiplier": math.exp(effect)}
+        lines.append(shown | (asdict(level) if level else {}) | {"note": note})
+
+    columns = ["characteristic", "value", "multiplier", "total", "szrscrn", "svy", "svylkg", "note"]
+    screen = bool(scores.screen(profile)[0])
+    return Explanation(
+        math.exp(baseline),
+        pd.DataFrame(lines, columns=columns),
+        float(scores.risk[0]),
+        profile.threshold or 0.0,
+        screen,
+        bool(scores.forced[0]),
+    )

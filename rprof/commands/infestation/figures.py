@@ -1,0 +1,116 @@
+"""The user's own pathways: their rates, the paper's Figure 2, and what a sample lets through."""
+
+import numpy as np
+from matplotlib.ticker import PercentFormatter
+
+from rprof.commands.infestation.axes import (
+    Table,
+    against_itself,
+    decades,
+    head,
+    logged,
+    mark_percentages,
+    panels,
+)
+from rprof.figures.style import HIGHER, INK, LOWER, RULE, as_pdf, house_style
+
+MOST_SHOWN = 70
+CORRECTIONS = {
+    "p_censored": "(a) Pass/fail estimate",
+    "p_censored_b1": "(b) Corrected by Equation B1",
+    "p_censored_refit": "(c) Refitted with \N{GREEK SMALL LETTER SIGMA} known",
+}
+
+
+def draw_estimates(table: Table) -> dict[str, bytes]:
+    """The PDFs, by file name. Figure 2 needs a pathway with counts."""
+    with house_style():
+        drawn = {"infestation.pdf": _ranking(table)}
+        if np.isfinite(table["censored_ratio"]).any():
+            drawn["infestation_bias.pdf"] = _bias(table)
+        return drawn
+
+
+def _ranking(every: Table) -> bytes:
+    table = {name: values[:MOST_SHOWN] for name, values in every.items()}
+    count, total = len(table["pathway"]), len(every["pathway"])
+    caption = (
+        "Bars are 95% intervals. A triangle is a one-sided bound: all failed, or none did.\n"
+        + (f"The highest {count} of {total:,} are shown. " if count < total else "")
+        + "The numbers are in infestation.csv."
+    )
+    size = (4.9, 0.135 * count + 0.3)
+    figure, (axes,) = panels(1, "Infestation rate of each pathway", caption, size, left=1.9)
+    names = [f"p_{fit}{end}" for fit in ("censored", "mean") for end in ("", "_lower", "_upper")]
+    span = decades(table["p_pooled"], *(table[name] for name in names))
+    rows = np.arange(count)
+    for name, label, colour, y in (
+        ("p_censored", "Pass/fail: a lower bound", HIGHER, rows + 0.17),
+        ("p_mean", "Mean, from counts", LOWER, rows - 0.17),
+    ):
+        rate, low, high = (logged(table[name + end]) for end in ("", "_lower", "_upper"))
+        known = np.isfinite(rate)
+        ends = np.nan_to_num(low, nan=-30), np.nan_to_num(high, nan=0)
+        axes.hlines(y[known], ends[0][known], ends[1][known], colour, linewidth=0.8)
+        if known.any():
+            axes.plot(rate, y, "o", color=colour, markersize=3, label=label)
+        for bound, marker in ((low, ">"), (high, "<")):
+            axes.plot(bound[~known], y[~known], marker, color=colour, markersize=4)
+    if np.isfinite(pooled := logged(table["p_pooled"])).any():
+        axes.plot(pooled, rows, "|", color=INK, markersize=7, label="Pooled count")
+    labels = [name if len(name) <= 22 else f"{name[:21]}…" for name in table["pathway"]]
+    axes.set_yticks(rows, labels, size=7)
+    mark_percentages(axes.xaxis, span, 7)
+    axes.set(xlim=(span[0] - 0.1, span[1] + 0.1), ylim=(count - 0.2, -0.8))
+    axes.tick_params(axis="y", length=0)
+    axes.grid(axis="x", color=RULE, linewidth=0.6)
+    axes.set_axisbelow(True)
+    if axes.get_legend_handles_labels()[0]:
+        axes.legend(loc="lower left", bbox_to_anchor=(-0.02, 1), ncols=3, frameon=False, fontsize=8)
+    head(axes, "", "Share of units infested")
+    return as_pdf(figure)
+
+
+def _bias(table: Table) -> bytes:
+    caption = (
+        "Each dot is a pathway. Below the grey line, pass/fail results understate its rate. "
+        "Red: overdispersed, by a likelihood-ratio test at 5%.\n"
+        "Both corrections use the spread estimated from the counts, so pass/fail records alone "
+        "cannot give them.\n"
+        "(a) and (b) are Figure 2 of Trouvé and Robinson. The numbers are in infestation.csv."
+    )
+    figure, made = panels(3, "What pass/fail results would have shown", caption)
+    known = np.isfinite(table["censored_ratio"])
+    span = decades(*(table[name][known] for name in ("p_pooled", *CORRECTIONS)))
+    x, spread = logged(table["p_pooled"]), table["overdispersion_p"] < 0.05
+    for axes, (name, title) in zip(made, CORRECTIONS.items(), strict=True):
+        against_itself(axes, span, first=axes is made[0])
+        for colour, dots in ((HIGHER, spread), (LOWER, ~spread)):
+            y = logged(table[name][dots])
+            axes.plot(x[dots], y, "o", color=colour, markersize=4, markeredgewidth=0, alpha=0.8)
+        head(axes, title, "Pooled rate, from counts", "From pass/fail" * (axes is made[0]))
+    return as_pdf(figure)
+
+
+def draw_leakage(table: Table) -> dict[str, bytes]:
+    caption = (
+        f"A pathway with \N{GREEK SMALL LETTER ALPHA} = {table['alpha'][0]:.4g} and "
+        f"\N{GREEK SMALL LETTER SIGMA} = {table['sigma'][0]:.4g}, whose mean rate is "
+        f"{100 * table['p_mean'][0]:.3g}%.\nThe numbers are in infestation_leakage.csv."
+    )
+    with house_style():
+        figure, (axes,) = panels(1, "What each sample size stops", caption, (5.6, 3.6))
+        for name, label, colour in (
+            ("stopped", "Consignments stopped", LOWER),
+            ("share_leaked", "Infested units let through", HIGHER),
+        ):
+            axes.plot(table["sampled"], table[name], "o-", color=colour, label=label, clip_on=False)
+        axes.set(xscale="log", ylim=(0, 1))
+        ticks = table["sampled"][:: 1 + len(table["sampled"]) // 10]
+        axes.set_xticks(ticks, [f"{size:,}" for size in ticks])
+        axes.minorticks_off()
+        axes.yaxis.set_major_formatter(PercentFormatter(1))
+        axes.grid(color=RULE, linewidth=0.6)
+        axes.legend(loc="lower left", bbox_to_anchor=(-0.02, 1), ncols=2, frameon=False)
+        head(axes, "", "Units sampled from each consignment")
+        return {"infestation_leakage.pdf": as_pdf(figure)}

@@ -1,0 +1,232 @@
+"""Join one port's passengers, finds and surveys into the tables that the other commands read."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rprof.arrays import Ints, Mask, SmallInts
+from rprof.commands.prepare.ledger import Extract, Fate
+from rprof.commands.prepare.routes import (
+    ROUTE_COLUMNS,
+    find_route_changes,
+    route_report,
+    separate_old_routes,
+)
+from rprof.commands.prepare.scope import LOAD_ONLY, PortScope
+from rprof.commands.prepare.settings import PrepareSettings
+from rprof.io.channels import CHANNELS, EXIT, OTHER
+from rprof.io.cohorts import with_sums
+from rprof.io.grouping import combinations
+from rprof.io.schedules import schedule_table
+from rprof.months import Window, month_name, year_and_month
+from rprof.names import COUNTS
+
+PEOPLE = ("volumes", "interceptions", "survey")
+SURVEY_COUNTS = ["svy", "svylkg", "svyscrn", "lkgscrn", "svyexit", "lkgexit"]
+
+
+@dataclass(frozen=True, repr=False)
+class PreparedPort:
+    """One port's input_data folder. A table is None where its window or extract was not given."""
+
+    port: str
+    periods: dict[str, Any]
+    train_data: pd.DataFrame
+    test_data: pd.DataFrame | None
+    channel_volumes: pd.DataFrame
+    vol_data: pd.DataFrame
+    schedule: pd.DataFrame | None
+    train_survey: pd.DataFrame
+    test_survey: pd.DataFrame | None
+    monthly_data: pd.DataFrame
+    monthly_channels: pd.DataFrame
+    route_changes: pd.DataFrame
+
+    def __repr__(self) -> str:
+        return f"<PreparedPort {self.port}: {len(self.train_data):,} training cohorts>"
+
+
+class CohortMonths:
+    """The port's counts, with a row for each cohort and month, sorted in that order."""
+
+    def __init__(
+        self, frames: dict[str, pd.DataFrame], characteristics: list[str], windows: Iterable[Window]
+    ) -> None:
+        stacked = pd.concat([frames[name][[*characteristics, "month"]] for name in PEOPLE])
+        numbers, examples = combinations(_codes(stacked), len(stacked))
+        ends = np.cumsum([len(frames[name]) for name in PEOPLE])[:-1]
+        self.row_of = dict(zip(PEOPLE, np.split(numbers, ends), strict=True))
+        self.keys = _rows(stacked[characteristics], examples)
+        self.month = stacked["month"].to_numpy()[examples]
+        self.within = {window: window.holds(self.month) for window in windows}
+        first = np.zeros(len(examples), dtype=bool)
+        first[:1] = True
+        for codes in _codes(self.keys):
+            first[1:] |= codes[1:] != codes[:-1]
+        self.cohort = np.cumsum(first, dtype=np.int32) - 1
+        self.cohorts = _rows(self.keys, np.flatnonzero(first))
+        self.counts: dict[str, SmallInts] = {}
+
+    def add(self, name: str, rows: Ints, amounts: Any = 1) -> None:
+        self.counts[name] = np.zeros(len(self.month), np.int32)
+        np.add.at(self.counts[name], rows, np.asarray(amounts, np.int32))
+
+    def by_cohort(self, name: str, window: Window) -> Ints:
+        counts = self.counts[name]
+        rows = np.flatnonzero((counts > 0) & self.within[window])  # most counts are 0
+        return np.bincount(self.cohort[rows], counts[rows], len(self.cohorts)).astype(np.intp)
+
+    def window_table(self, window: Window) -> pd.DataFrame:
+        counts = with_sums({name: self.by_cohort(name, window) for name in COUNTS})
+        return _rows(self.cohorts.assign(**counts), np.flatnonzero(counts["total"] + counts["svy"]))
+
+    def monthly_table(self, rows: Mask) -> pd.DataFrame:
+        chosen = slice(None) if rows.all() else np.flatnonzero(rows)
+        year, month = year_and_month(self.month[chosen])
+        keys = {str(name): column.array[chosen] for name, column in self.keys.items()}
+        counts = with_sums({name: self.counts[name][chosen] for name in COUNTS})
+        return pd.DataFrame({"year": year, "month": month, **keys, **counts}, copy=False)
+
+
+def prepare_port(
+    extracts: dict[str, Extract], scope: PortScope, carried: list[str], settings: PrepareSettings
+) -> PreparedPort:
+    frames = {
+        name: _rows(extract.frame.drop(columns="port"), scope.rows[name])
+        for name, extract in extracts.items()
+    }
+    windows, changes = settings.windows, pd.DataFrame(columns=ROUTE_COLUMNS)
+    if "schedules" in frames:
+        first = min(scope.latest.first, *(window.first for window in windows.values()))
+        changes = find_route_changes(frames["schedules"], first)
+        for name in (*PEOPLE, "schedules") if settings.old_routes == "separate" else ():
+            frames[name] = separate_old_routes(frames[name], changes)
+
+    table = CohortMonths(frames, ["flt", "origin", "gender", "age", *carried], windows.values())
+    table.add("total", table.row_of["volumes"], frames["volumes"]["passengers"])
+    _match(table, extracts, scope, frames["survey"], settings)
+    in_windows = np.logical_or.reduce(list(table.within.values()))
+    if not in_windows.all():
+        load_only = scope.rows["volumes"][~in_windows[table.row_of["volumes"]]]
+        extracts["volumes"].settle(load_only, LOAD_ONLY)
+
+    surveyed = table.counts["svyscrn"] + table.counts["svyexit"] > 0
+    anything = surveyed | (table.counts["total"] > 0) | (table.counts["szrscrn"] > 0)
+    data = {name: table.window_table(window) for name, window in windows.items()}
+    surveys = {
+        name: _survey_table(table.monthly_table(surveyed & table.within[window]))
+        for name, window in windows.items()
+    }
+    channels = frames["channels"]
+    return PreparedPort(
+        port=scope.port,
+        periods=_periods(scope, windows),
+        train_data=data["train"],
+        test_data=data.get("test"),
+        channel_volumes=_channel_table(channels[windows["train"].holds(channels["month"])], scope),
+        vol_data=_volume_table(table, scope, carried),
+        schedule=schedule_table(frames["schedules"], scope.port) if "schedules" in frames else None,
+        train_survey=surveys["train"],
+        test_survey=surveys.get("test"),
+        monthly_data=table.monthly_table(in_windows & anything),
+        monthly_channels=_channel_table(channels, scope),
+        route_changes=route_report(changes, separated=settings.old_routes == "separate"),
+    )
+
+
+def _match(
+    table: CohortMonths,
+    extracts: dict[str, Extract],
+    scope: PortScope,
+    survey: pd.DataFrame,
+    settings: PrepareSettings,
+) -> None:
+    """Add the finds and surveys. Each is matched to its cohort's passengers in its own window."""
+    finds, surveys = table.row_of["interceptions"], table.row_of["survey"]
+    kept = np.ones(len(finds), dtype=bool)
+    for window in settings.windows.values():
+        months, passengers = table.within[window], table.by_cohort("total", window)
+
+        these = np.flatnonzero(months[finds])
+        cohorts = table.cohort[finds[these]]
+        earlier_finds = pd.Series(cohorts).groupby(cohorts).cumcount().to_numpy()
+        for reason, bad in (
+            ("no passenger matches this find", passengers[cohorts] == 0),
+            ("more finds than passengers in the cohort", earlier_finds >= passengers[cohorts]),
+        ):
+            kept[these[bad]] = False
+            rows = scope.rows["interceptions"][these[bad]]
+            extracts["interceptions"].settle(rows, Fate("rejected", reason, fault=True))
+
+        # A survey is evidence by itself, so it stays, in a cohort with a total of 0.
+        alone = months[surveys] & (passengers[table.cohort[surveys]] == 0)
+        extracts["survey"].settle(scope.rows["survey"][alone], Fate("used", "no passenger matches"))
+
+    table.add("szrscrn", finds[kept])
+    exits = [EXIT, OTHER] if settings.other_channel == "exit" else [EXIT]
+    exited, found = survey["channel"].isin(exits).to_numpy(), survey["found"].to_numpy()
+    for side, rows in (("scrn", ~exited), ("exit", exited)):
+        table.add(f"svy{side}", surveys[rows])
+        table.add(f"lkg{side}", surveys[rows], found[rows])
+
+
+def _codes(frame: pd.DataFrame) -> list[Any]:
+    return [
+        column.cat.codes.to_numpy() if column.dtype == "category" else column.to_numpy()
+        for _, column in frame.items()
+    ]
+
+
+def _rows(frame: pd.DataFrame, rows: SmallInts) -> pd.DataFrame:
+    rows = rows.astype(np.intp, copy=False)  # once, and not for each column
+    return pd.DataFrame({name: column.array[rows] for name, column in frame.items()}, copy=False)
+
+
+def _survey_table(monthly: pd.DataFrame) -> pd.DataFrame:
+    return monthly.groupby(["year", "month", "flt", "origin"])[SURVEY_COUNTS].sum().reset_index()
+
+
+def _volume_table(table: CohortMonths, scope: PortScope, carried: list[str]) -> pd.DataFrame:
+    rows = np.flatnonzero(scope.latest.holds(table.month) & (table.counts["total"] > 0))
+    keys = _rows(table.keys, rows)
+    year, month = year_and_month(table.month[rows])
+    names = {"Flt": "flt", "Citizenship": "origin", "Age": "age", "Gender": "gender"}
+    columns = {theirs: keys[ours] for theirs, ours in names.items()} | {x: keys[x] for x in carried}
+    port = pd.Categorical.from_codes(np.zeros(len(rows), np.int8), pd.Index([scope.port]))
+    return pd.DataFrame(
+        {"Yr": year, "Mth": month, "Port": port, **columns, "Total": table.counts["total"][rows]},
+        copy=False,
+    )
+
+
+def _channel_table(channels: pd.DataFrame, scope: PortScope) -> pd.DataFrame:
+    sums = (
+        channels.astype({"passengers": int})
+        .groupby(["month", "channel"], as_index=False)["passengers"]
+        .sum()
+    )
+    year, month = year_and_month(sums["month"])
+    names = np.array(CHANNELS)[sums["channel"].to_numpy(dtype=int)]
+    columns = {"Month": month, "Year": year, "Airport": scope.port, "Volume": sums["passengers"]}
+    return pd.DataFrame(columns | {"Channel": names})
+
+
+def _periods(scope: PortScope, windows: dict[str, Window]) -> dict[str, Any]:
+    """The years count only months with volumes, so that a gap does not inflate the capacity."""
+    spans = {
+        name: {
+            "first": month_name(window.first),
+            "last": month_name(window.last),
+            "years": len(scope.months[name]) / 12,
+        }
+        for name, window in windows.items()
+    }
+    return {
+        "format": "rprof periods",
+        "format_version": 1,
+        "port": scope.port,
+        "test": None,
+    } | spans

@@ -1,0 +1,60 @@
+"""A preparation in words."""
+
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from rprof.text import bullets, table_lines
+
+if TYPE_CHECKING:
+    from rprof.commands.prepare.preparation import Preparation
+
+CHANGES_SHOWN = 8
+
+
+def summarise(result: "Preparation") -> str:
+    ledger = result.reconciliation.drop(columns="fault")
+    ledger["extract"] = ledger["extract"].mask(ledger["extract"].duplicated(), "")
+    ledger["reason"] = ledger["reason"].str.partition(". ")[0]
+    channels = ["port", "passengers", "unscreened_share", "screened_share", "inspected_share"]
+    tables = {
+        "Every row, accounted for": ledger,
+        "Channels, in the training window": result.channel_summary[[*channels, "non_compliant"]],
+        "Survey: the share from each channel, and its non-compliance": result.survey_summary,
+        "Sparsity": result.sparsity_summary,
+    }
+    blocks = ["\n".join([title, *table_lines(_shown(table))]) for title, table in tables.items()]
+    changes = [
+        f"{c.port}: {c.flt} flew {c.old_route} until {c.last_month}, and now flies {c.new_route}. "
+        + ("Its history is kept." if c.old_flt == c.flt else f"Its history is now {c.old_flt}.")
+        for c in result.route_changes.head(CHANGES_SHOWN).itertuples()
+    ]
+    if len(result.route_changes) > CHANGES_SHOWN:
+        changes.append(f"route_changes.csv lists all {len(result.route_changes):,}.")
+    return "\n\n".join(
+        [*blocks, *bullets("Route changes", changes), *bullets("Notes", result.notes)]
+    )
+
+
+def problems(result: "Preparation") -> list[str]:
+    """What a reader of the results should know about the extracts."""
+    ledger, lines = result.reconciliation, []
+    counted = ledger[ledger["status"].isin(["used", "rejected"])].groupby("extract")["rows"].sum()
+    for name, faults in (
+        ledger[ledger["fault"]].groupby("extract", sort=False)["rows"].sum().items()
+    ):
+        share = faults / counted[str(name)]
+        lines.append(
+            f"{faults:,} faulty rows of {name} ({share:.2%}) were set aside: see rejects.csv."
+        )
+    if count := len(result.route_changes):
+        lines.append(
+            f"A flight changed route {count:,} time{'s' * (count > 1)}: see route_changes.csv."
+        )
+    return [*lines, *result.notes]
+
+
+def _shown(table: pd.DataFrame) -> pd.DataFrame:
+    rates = [name for name in table.columns if name.endswith(("_share", "_ncr"))]
+    percentages = {name: table[name].map("{:.1%}".format).replace("nan%", "") for name in rates}
+    return table.assign(**percentages).rename(columns=lambda name: name.removesuffix("_share"))

@@ -1,0 +1,93 @@
+"""The top of the report: each decision in a few words."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import pandas as pd
+
+from rprof.commands.alerts.summary import changed, series_name
+from rprof.commands.cutoff.summary import when
+from rprof.commands.report.findings import Findings
+from rprof.errors import listed
+from rprof.names import label
+from rprof.profiling.outlook import Outlook
+
+NAMED = 3
+RETRAINING = {
+    "retrain": ("Yes", "alarm"),
+    "watch": ("Not yet", "caution"),
+    "stable": ("No", "calm"),
+    "insufficient data": ("Too few surveys to tell", "caution"),
+}
+
+
+class Decision(NamedTuple):
+    question: str
+    answer: str
+    detail: str
+    tone: str = ""
+
+
+def decisions(findings: Findings) -> list[Decision]:
+    return [*_screening(findings), _retraining(findings), _data(findings.problems)]
+
+
+def leading(outlook: Outlook, characteristic: str, most: int) -> pd.DataFrame:
+    """The levels that send most people to screening. A handful of people is never singled out."""
+    levels = outlook.levels[outlook.levels["characteristic"] == characteristic]
+    return levels[levels["screened"] >= max(10, outlook.screened / 100)].nlargest(most, "screened")
+
+
+def _screening(findings: Findings) -> Iterator[Decision]:
+    profile, outlook = findings.profile, findings.outlook
+    if profile is None or outlook is None:
+        yield Decision("Who to screen", "Not known", findings.absent["The profile"], "caution")
+        return
+    mainly = [
+        f"{label(term.name)} {listed(rows['level'])}"
+        for term in profile.categories
+        if term.kind == "random" and len(rows := leading(outlook, term.name, NAMED))
+    ]
+    most = f" The largest groups: {'; '.join(mainly)}." if mainly else ""
+    detail = f"Those with a risk above {profile.threshold:.2%}.{most}"
+    yield Decision("Who to screen", f"{outlook.share:.1%} of passengers", detail)
+
+    if outlook.per_day is None:
+        yield Decision("Daily load", "Not known", "It needs vol_data.csv, or --years for generate.")
+    else:
+        answer = f"{outlook.per_day:,.{0 if outlook.per_day >= 100 else 1}f} a day"
+        yield Decision("Daily load", answer, _busiest(findings, outlook))
+    yield Decision(
+        "Expected capture",
+        f"{outlook.expected_capture:.1%}",
+        f"Of all non-compliance, against {outlook.share:.1%} for screening at random. This is the "
+        "model's estimate of the share sent to screening, which will not find all of it.",
+    )
+
+
+def _busiest(findings: Findings, outlook: Outlook) -> str:
+    cutoffs = findings.load.cutoffs if findings.load else None
+    if cutoffs is None or (own := cutoffs[cutoffs["screen_rate"] == outlook.share]).empty:
+        return "On average."
+    hour = when(own["busiest_weekday"], own["busiest_hour"]).iloc[0]
+    return f"On average. The busiest hour is {hour}, with {own['busiest_screened'].iloc[0]:,.1f}."
+
+
+def _retraining(findings: Findings) -> Decision:
+    if (alerts := findings.tables.get("alerts")) is None:
+        return Decision("Retrain?", "Not checked", findings.absent["Alerts"], "caution")
+    verdict = next((x for x in RETRAINING if x in set(alerts["verdict"])), "insufficient data")
+    rows = list(alerts[alerts["verdict"] == verdict].itertuples())
+    others = f" Also: {listed(map(series_name, rows[1:]), NAMED)}." if len(rows) > 1 else ""
+    if verdict in ("retrain", "watch"):
+        detail = changed(rows[0]) + others
+    else:
+        detail = "No flight or citizenship is shown to have changed since the training months."
+    answer, tone = RETRAINING[verdict]
+    return Decision("Retrain?", answer, detail, tone)
+
+
+def _data(problems: list[str]) -> Decision:
+    if not problems:
+        return Decision("Data problems", "None found", "", "calm")
+    return Decision("Data problems", f"{len(problems)} to know about", "", "caution")

@@ -1,0 +1,37 @@
+"""Filling in the page. The template escapes all text, and the script sets only text."""
+
+from pathlib import PurePosixPath
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from rprof import __version__
+from rprof.commands.report.decisions import decisions
+from rprof.commands.report.evidence import Chart, polyline, sections
+from rprof.commands.report.findings import Findings
+from rprof.commands.report.slider import slider_data
+from rprof.text import holds_figures
+
+
+def render(findings: Findings) -> str:
+    templates = Environment(
+        loader=PackageLoader(__package__, "templates"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.filters["file_name"] = lambda path: PurePosixPath(path).name
+    templates.tests["figures"] = lambda column: holds_figures(map(str, column))
+    slider = curve = None
+    if (load := findings.load) and findings.outlook:
+        slider = slider_data(load, findings.outlook.share)
+        line = polyline(load.capture_curve["screen_rate"], load.capture_curve["expected_capture"])
+        curve = Chart("Expected capture", {"by the profile": line})
+    return templates.get_template("report.html").render(
+        findings=findings,
+        decisions=decisions(findings),
+        slider=slider,
+        curve=curve,
+        sections=list(sections(findings)),
+        version=__version__,
+    )

@@ -1,0 +1,131 @@
+"""A profile as the static list that an alert system loads, and the change between two lists."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from rprof.arrays import Ints, Mask
+from rprof.errors import SettingsError, listed
+from rprof.io.cohorts import OLDEST
+from rprof.io.volumes import Arrivals
+from rprof.profiling.profile import Profile
+from rprof.profiling.scoring import score_columns, threshold_log_odds
+from rprof.settings.planning import Policy
+
+ANY_OTHER = "(unseen)"  # lower case, so no code can be mistaken for it
+AGES = np.arange(OLDEST + 1.0)
+MAX_COMBINATIONS = 20_000_000
+BLOCK = 20_000
+
+
+@dataclass(frozen=True, repr=False)
+class Rules:
+    rules: pd.DataFrame  # screening_rules.csv
+    levels: pd.DataFrame  # screening_levels.csv
+
+    def __repr__(self) -> str:
+        return f"<Rules: {len(self.rules):,} rows>"
+
+
+@dataclass(frozen=True, repr=False)
+class RuleChanges:
+    changes: pd.DataFrame  # rule_changes.csv, busiest first
+    old_per_day: float
+    new_per_day: float
+
+    def __repr__(self) -> str:
+        return f"<RuleChanges: {self.old_per_day:,.1f} a day to {self.new_per_day:,.1f}>"
+
+
+class Grid:
+    """Every combination of the profiles' levels, each characteristic with ANY_OTHER last."""
+
+    def __init__(self, profiles: Sequence[Profile]) -> None:
+        if numbers := {s.name for p in profiles for s in p.slopes} - {"age"}:
+            raise SettingsError(
+                f"A static list has ranges only for age, and this profile also has a slope for "
+                f"{listed(numbers)}. Use rprof score, or band it and use --add-fixed."
+            )
+        seen: dict[str, set[str]] = {}
+        for term in (term for profile in profiles for term in profile.categories):
+            seen.setdefault(term.name, set()).update(term.levels)
+        self.levels = {name: pd.Index([*sorted(codes), ANY_OTHER]) for name, codes in seen.items()}
+        self.shape = [len(levels) for levels in self.levels.values()]
+        self.size = math.prod(self.shape)
+        if self.size > MAX_COMBINATIONS:
+            raise SettingsError(
+                f"{self.size:,} combinations is past the limit of {MAX_COMBINATIONS:,} for a "
+                "static list. Use rprof score."
+            )
+
+    def columns(self, combinations: Ints) -> dict[str, pd.Categorical]:
+        codes = np.unravel_index(combinations, self.shape) if self.shape else ()
+        return {
+            name: pd.Categorical.from_codes(numbers, levels)
+            for (name, levels), numbers in zip(self.levels.items(), codes, strict=True)
+        }
+
+    def screened(self, profile: Profile, policy: Policy, combinations: Ints) -> Mask:
+        """The decision for each combination at each age."""
+        columns = {"age": np.zeros(len(combinations)), **self.columns(combinations)}
+        scores = score_columns(profile, columns, policy, len(combinations))
+        by_age = sum(slope.slope for slope in profile.slopes) * AGES
+        above = scores.log_odds[:, np.newaxis] + by_age > threshold_log_odds(profile)
+        return np.asarray(above | scores.forced[:, np.newaxis])
+
+    def ranges(self, chosen: Callable[[Ints], Mask]) -> tuple[pd.DataFrame, Ints]:
+        """The runs of ages for which `chosen` holds, and the combination that each belongs to."""
+        found = []
+        for start in range(0, self.size, BLOCK):
+            mask = chosen(np.arange(start, min(start + BLOCK, self.size)))
+            rows, ages = np.nonzero(np.diff(mask, prepend=False, append=False))
+            found.append(np.column_stack([start + rows[::2], ages[::2], ages[1::2] - 1]))
+        combinations, first, last = np.concatenate(found).T
+        table = {**self.columns(combinations), "age_from": first, "age_to": last}
+        return pd.DataFrame(table), combinations
+
+    def locate(self, arrivals: Arrivals) -> Ints:
+        """Each row's combination."""
+        number = np.zeros(len(arrivals.total), dtype=np.intp)
+        for name, levels in self.levels.items():
+            column = arrivals.columns[name]
+            position = levels.get_indexer(column.categories) % len(levels)  # -1 is ANY_OTHER
+            number = number * len(levels) + position[column.codes]
+        return number
+
+
+def make_rules(profile: Profile, policy: Policy) -> Rules:
+    grid = Grid([profile])
+    rules, _ = grid.ranges(lambda rows: grid.screened(profile, policy, rows))
+    levels = [(name, level) for name, levels in grid.levels.items() for level in levels[:-1]]
+    return Rules(rules, pd.DataFrame(levels, columns=["characteristic", "level"]))
+
+
+def compare_rules(old: Profile, new: Profile, arrivals: Arrivals, policy: Policy) -> RuleChanges:
+    grid, rows = Grid([old, new]), len(arrivals.total)
+    before, after = (score_columns(p, arrivals.columns, policy, rows).screen(p) for p in (old, new))
+    ages = arrivals.columns["age"].astype(int) if old.slopes or new.slopes else 0
+    places = grid.locate(arrivals) * len(AGES) + ages
+
+    def moves(onto: Profile, off: Profile, moved: Mask, change: str) -> pd.DataFrame:
+        table, combinations = grid.ranges(
+            lambda rows: grid.screened(onto, policy, rows) & ~grid.screened(off, policy, rows)
+        )
+        starts = combinations * len(AGES) + table["age_from"].to_numpy()
+        # The spare bin at the front takes anyone who falls before every range.
+        bins = np.searchsorted(starts, places[moved], side="right")
+        passengers = np.bincount(bins, arrivals.total[moved], len(table) + 1)[1:]
+        return table.assign(change=change, passengers_per_day=passengers / arrivals.days)
+
+    changes = pd.concat(
+        [moves(new, old, after & ~before, "enters"), moves(old, new, before & ~after, "leaves")]
+    )
+    return RuleChanges(
+        changes.sort_values(
+            "passengers_per_day", ascending=False, kind="stable", ignore_index=True
+        ),
+        *(float(arrivals.total[screened].sum() / arrivals.days) for screened in (before, after)),
+    )

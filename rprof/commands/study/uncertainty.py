@@ -1,0 +1,183 @@
+"""An interval for each risk, by a parametric bootstrap through all five models (chapter 10).
+
+Each replicate invents a port like this one, with flights and citizenships of its own, and counts
+how far the whole of Algorithm 1 lands from that port's true rates. Resampling the counts alone
+would miss the error that shrinkage makes.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit, logit, stdtrit
+from threadpoolctl import threadpool_limits
+
+from rprof.arrays import Floats
+from rprof.commands.compare.candidates import Port
+from rprof.commands.study.replicates import run_replicates
+from rprof.commands.study.result import Study, failures
+from rprof.errors import FitError
+from rprof.io.cohorts import CohortTable, with_sums
+from rprof.models.fit import fit_replicate
+from rprof.profiling.algorithm import Progress, fit_rates, run_algorithm
+from rprof.profiling.leakage import CHANNELS, LINK
+from rprof.profiling.metrics import approach_and_hit_rates
+from rprof.profiling.raking import rates_expecting
+from rprof.profiling.result import Generation
+from rprof.profiling.threshold import Ranking
+from rprof.settings.evaluation import StudySettings
+from rprof.settings.generate import Settings
+
+REPLICATES = 100
+NEARLY_ALWAYS = 0.9
+RANK_STEPS = 200
+
+
+@dataclass(frozen=True)
+class SimulatedTwin:
+    """Draws ports from the linked model, which knows how far leakage and finds go together."""
+
+    port: Port
+    settings: Settings
+    fixed: dict[str, Floats]  # each model's log-odds, without random effects or the link
+    sds: dict[str, dict[str, float]]
+    link_slopes: dict[str, float]  # for each unit of step 6's random effects
+
+    @classmethod
+    def of(cls, port: Port, settings: Settings) -> "SimulatedTwin":
+        linked = replace(settings, model="linked", legacy=False)
+        models = fit_rates(*port, linked, fit_replicate).models
+        del models["risk"]
+        unlinked = port.cohorts.assign(**{LINK: 0.0})
+        spread = models["ncr"].random_effects_on(port.cohorts).std() or 1.0
+        return cls(
+            port,
+            settings,
+            {x: model.without_random_effects().log_odds(unlinked) for x, model in models.items()},
+            {x: model.standard_deviations for x, model in models.items()},
+            {x: model.slopes.get(LINK, 0.0) / spread for x, model in models.items()},
+        )
+
+    def error(self, rng: np.random.Generator) -> Floats:
+        """For one invented port, each cohort's estimated log-odds less its true ones."""
+        cohorts, truth = self._draw(rng)
+        sheet = fit_rates(cohorts, self.port.volumes, self.settings, fit_replicate)
+        return np.asarray(sheet.models["risk"].log_odds(cohorts) - logit(truth))
+
+    def _draw(self, rng: np.random.Generator) -> tuple[pd.DataFrame, Floats]:
+        cohorts = self.port.cohorts
+        effects = {name: self._effects(sds, rng) for name, sds in self.sds.items()}
+
+        def rates(name: str, count: float, trials: Floats) -> Floats:
+            """Scaled to expect the real port's count, so that the data is as thin as it is."""
+            log_odds = self.fixed[name] + effects[name] + self.link_slopes[name] * effects["ncr"]
+            if not 0 < count < trials.sum():
+                return np.asarray(expit(log_odds))
+            return rates_expecting(count, trials, log_odds)
+
+        total, surveys = cohorts["total"].to_numpy(), cohorts["svy"].to_numpy()
+        share = rates("p_screen", total.sum() * self.port.volumes.screened_share, total)
+        ncr = rates("ncr", cohorts["szrscrn"].sum(), total * share)
+        counts = {"szrscrn": rng.binomial(total, share * ncr)}
+        counts["svyscrn"] = rng.binomial(
+            surveys, rates("p_screen", cohorts["svyscrn"].sum(), surveys)
+        )
+        counts["svyexit"] = surveys - counts["svyscrn"]
+        leaks = []
+        for name, (_, finds, among) in CHANNELS.items():
+            leaks.append(rates(name, cohorts[finds].sum(), counts[among]))
+            counts[finds] = rng.binomial(counts[among], leaks[-1])
+        approach_rate, hit_rate = approach_and_hit_rates(
+            np.ones(len(total)), share, 1 - share, ncr * share, *leaks
+        )
+        truth = {"approach_rate": approach_rate, "hit_rate": hit_rate, "ncr": ncr}
+        return cohorts.assign(**with_sums(counts)), np.clip(
+            truth[self.settings.metric], 1e-12, 1 - 1e-12
+        )
+
+    def _effects(self, sds: dict[str, float], rng: np.random.Generator) -> Floats:
+        total = np.zeros(len(self.port.cohorts))
+        for name, sd in sds.items():
+            column = self.port.cohorts[name].cat
+            total += rng.normal(0, sd, len(column.categories))[column.codes.to_numpy()]
+        return total
+
+
+def study_uncertainty(
+    port: Port, settings: Settings, study: StudySettings, progress: Progress
+) -> Study:
+    progress("Fitting the profile")
+    result = run_algorithm(CohortTable(port.cohorts), port.volumes, settings)
+    with threadpool_limits(1):
+        source = SimulatedTwin.of(port, settings)
+    log_odds, total = (
+        result.models["risk"].log_odds(port.cohorts),
+        port.cohorts["total"].to_numpy(float),
+    )
+    squares, screened, reasons = np.zeros(len(total)), np.zeros(len(total)), []
+    jobs = [source.error] * (study.replicates or REPLICATES)
+    for error in run_replicates(jobs, len(total), study, progress):
+        reasons.append(error if isinstance(error, str) else "")
+        if not isinstance(error, str):
+            squares += error**2
+            screened += _screened_if(log_odds - error, total, result.cutoff.capacity)
+    if (fitted := reasons.count("")) < 2:
+        raise FitError(f"Only {fitted} of {len(jobs)} replicates could be fitted. {max(reasons)}")
+
+    reach = stdtrit(fitted, 0.975) * np.sqrt(squares / fitted)
+    table = result.cohorts[[*result.characteristics, "total", "risk"]].assign(
+        risk_lower=expit(log_odds - reach),
+        risk_upper=expit(log_odds + reach),
+        screen=result.cohorts["screen"],
+        screen_frequency=screened / fitted,
+    )
+    table = table.sort_values("risk", ascending=False, kind="stable", ignore_index=True)
+    runs = pd.DataFrame({"replicate": np.arange(len(jobs)) + 1, "reason": reasons})
+    runs.insert(1, "status", np.where(runs["reason"] == "", "fitted", "failed"))
+    return Study(
+        "uncertainty",
+        table,
+        _along_ranking(table),
+        runs,
+        *_findings(table, runs, result),
+        failures(runs),
+    )
+
+
+def _screened_if(log_odds: Floats, total: Floats, capacity: int) -> Floats:
+    """Who would be screened if these were the risks."""
+    ranking = Ranking(log_odds, total)
+    fitting = int(np.searchsorted(ranking.passengers, capacity, side="right"))
+    return ranking.screen(fitting - 1).astype(float) if fitting else np.zeros_like(total)
+
+
+def _along_ranking(table: pd.DataFrame) -> pd.DataFrame:
+    """Passenger-weighted means, in equal steps from the highest risk down."""
+    total = table["total"]
+    step = ((total.cumsum() - total / 2) / total.sum() * RANK_STEPS).astype(int)
+    names = ["risk", "risk_lower", "risk_upper", "screen", "screen_frequency"]
+    means = (
+        table[names].mul(total, axis=0).groupby(step).sum().div(total.groupby(step).sum(), axis=0)
+    )
+    means.insert(0, "screen_rate", (means.index + 0.5) / RANK_STEPS)
+    return means.dropna().reset_index(drop=True)
+
+
+def _findings(
+    table: pd.DataFrame, runs: pd.DataFrame, result: Generation
+) -> tuple[str, pd.DataFrame]:
+    weights, frequency = table["total"], table["screen_frequency"]
+    factor = np.exp(np.average(np.log(table["risk_upper"] / table["risk"]), weights=weights))
+    kinds = np.select([frequency >= NEARLY_ALWAYS, frequency <= 1 - NEARLY_ALWAYS], [0, 2], 1)
+    names = ["nearly always", "sometimes", "hardly ever"]
+    shown = pd.DataFrame({"screened in the replicates": names})
+    for label, flag in (("of those screened now", 1), ("of the rest", 0)):
+        passengers = np.bincount(kinds, weights * (table["screen"] == flag), 3)
+        shown[label] = [f"{x:.1%}" for x in passengers / max(passengers.sum(), 1)]
+    failed = (runs["status"] == "failed").sum()
+    text = (
+        f"A typical passenger's 95% interval runs from the risk ÷ {factor:.2f} to the risk × "
+        f"{factor:.2f}, by {len(runs)} replicates, of which {failed} failed. The profile "
+        f"screens {result.screened_share:.1%} of passengers. How firm that choice is:"
+    )
+    return text, shown

@@ -1,1 +1,0 @@
-"""Judging profiles against something else."""

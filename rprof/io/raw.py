@@ -1,0 +1,151 @@
+"""A table as it arrived, before any checks: the wanted columns, and where each row came from."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from rprof.errors import InputError
+from rprof.io.codes import FORMULA, unguarded
+from rprof.io.layout import Layout
+
+NOT_ASCII = r"[^\x00-\x7f]"
+
+
+class Cells(NamedTuple):
+    """A column as its distinct values and an index into them, so each value is parsed once."""
+
+    codes: NDArray[Any]
+    values: pd.Series
+
+    @classmethod
+    def of(cls, column: Any) -> "Cells":
+        codes, values = pd.factorize(column, use_na_sentinel=False)
+        return cls.compact(codes, pd.Series(np.asarray(values)))
+
+    @classmethod
+    def compact(cls, codes: NDArray[Any], values: pd.Series) -> "Cells":
+        return cls(codes.astype(np.min_scalar_type(len(values))), values)
+
+    def keeping(self, rows: NDArray[np.bool_]) -> "Cells":
+        codes, kept = pd.factorize(self.codes[rows])
+        return self.compact(codes, self.values.iloc[kept].reset_index(drop=True))
+
+    def texts(self) -> pd.Series:
+        """Each row's text."""
+        return as_text(self.values).iloc[self.codes]
+
+    def shown(self, row: int) -> Any:
+        return self.values.iloc[self.codes[row]]
+
+
+@dataclass(frozen=True)
+class RawTable:
+    source: str
+    cells: dict[str, Cells]
+    row_labels: pd.Index  # as a spreadsheet numbers them, or a DataFrame's index
+    headers: dict[str, str]  # the table's own name for each column
+    unused: tuple[str, ...]
+    positions: dict[str, int]
+    # Rows with the wrong number of fields: the row number, and what is wrong.
+    malformed: tuple[tuple[int, str], ...] = ()
+    # False where the file's form allows a decimal comma.
+    decimal_point: bool = True
+
+    def __len__(self) -> int:
+        return len(self.row_labels)
+
+    def verbatim(self) -> pd.DataFrame:
+        """The columns that were read, in their own order, under their own names, unchanged."""
+        names = sorted(self.cells, key=self.positions.__getitem__)
+        columns = [_unchanged(*self.cells[name]) for name in names]
+        frame = pd.DataFrame(dict(enumerate(columns)), copy=False)
+        return frame.set_axis(pd.Index([unguarded(self.headers[n]) for n in names]), axis="columns")
+
+    @classmethod
+    def of(
+        cls,
+        source: str,
+        header: Sequence[str],
+        positions: dict[str, int],
+        cells: dict[str, Cells],
+        row_labels: pd.Index,
+        *,
+        every_row: bool = False,
+        **details: Any,
+    ) -> "RawTable":
+        """Assemble a table, without its blank rows or any repeats of its header."""
+        headers = {name: header[position].strip() for name, position in positions.items()}
+        for filler in () if every_row else (dict.fromkeys(cells, ""), headers):
+            if (dropped := _rows_reading(cells, filler)) is not None:
+                cells = {name: column.keeping(~dropped) for name, column in cells.items()}
+                row_labels = row_labels[~dropped]
+        spare = (cell.strip() for i, cell in enumerate(header) if i not in positions.values())
+        return cls(
+            source, cells, row_labels, headers, tuple(filter(None, spare)), positions, **details
+        )
+
+    @classmethod
+    def from_frame(
+        cls, frame: pd.DataFrame, layout: Layout, source: str, row_labels: pd.Index | None = None
+    ) -> "RawTable":
+        """`row_labels` is given for a table from a file, whose text may hold decimal commas."""
+        if not isinstance(frame, pd.DataFrame):
+            raise InputError(f"{source} must be a pandas DataFrame, not {type(frame).__name__}.")
+        header = [str(name) for name in frame.columns]
+        positions = layout.locate(header, source)
+        cells = {name: Cells.of(frame.iloc[:, position]) for name, position in positions.items()}
+        labels = frame.index if row_labels is None else row_labels
+        return cls.of(
+            source,
+            header,
+            positions,
+            cells,
+            labels,
+            every_row=layout.every_row,
+            decimal_point=row_labels is None,
+        )
+
+
+def _unchanged(codes: NDArray[Any], values: pd.Series) -> Any:
+    if values.dtype.kind in "iuf":
+        return values.to_numpy()[codes]
+    text = values if values.dtype == "str" else values.map(_spelled).astype("str")
+    text = text.str.replace(f"^'({FORMULA.pattern})", r"\1", regex=True)
+    return (pd.Categorical(text) if len(text) < len(codes) / 100 else text.array).take(codes)
+
+
+def _rows_reading(cells: dict[str, Cells], texts: dict[str, str]) -> NDArray[np.bool_] | None:
+    """The rows in which every column has its given text, or None if there are none."""
+    rows = None
+    for name, (codes, values) in cells.items():
+        if not (matches := (words_in(values) == texts[name]).to_numpy()).any():
+            return None
+        rows = matches[codes] if rows is None else rows & matches[codes]
+    return rows
+
+
+def words_in(values: pd.Series) -> pd.Series:
+    """Enough of `as_text` to spot blanks and words, without spelling out a million numbers."""
+    if values.dtype.kind in "biuf":
+        return pd.Series(np.where(values.isna(), "", "0"), dtype="str")
+    return as_text(values)
+
+
+def as_text(values: pd.Series) -> pd.Series:
+    """Values as trimmed text, with "" for a missing one and 600 for 600.0."""
+    if values.dtype != "str":
+        values = values.map(_spelled).astype("str")
+    text = values.fillna("")
+    if text.str.contains(NOT_ASCII).any():  # full-width digits, and spaces of every kind
+        text = text.str.normalize("NFKC")
+    return text.str.strip()
+
+
+def _spelled(value: Any) -> str:
+    if pd.isna(value):
+        return ""
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)

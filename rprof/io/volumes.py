@@ -1,0 +1,63 @@
+"""vol_data.csv (the report's Table 3.2): the passengers that a profile is expected to meet."""
+
+import calendar
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from rprof.arrays import Floats, SmallInts
+from rprof.errors import InputError
+from rprof.io.channels import rows_of_port
+from rprof.io.checks import Checker
+from rprof.io.cohorts import read_characteristics
+from rprof.io.dates import DATE_COLUMNS, read_dates
+from rprof.io.layout import Layout
+from rprof.io.raw import RawTable
+from rprof.months import year_and_month
+from rprof.names import ALIASES
+from rprof.pathway import Characteristic
+
+FLIGHT = Characteristic("flt", "random")
+
+
+@dataclass(frozen=True)
+class Arrivals:
+    """Passengers by cohort, over a known number of days."""
+
+    columns: dict[str, Any]
+    total: Floats
+    days: float
+
+
+@dataclass(frozen=True)
+class MonthlyArrivals(Arrivals):
+    month: SmallInts
+    months: list[int]
+    port: str | None
+
+
+def volume_layout(characteristics: Sequence[Characteristic]) -> Layout:
+    names = dict.fromkeys(["flt", *(c.name for c in characteristics)])
+    return Layout([*names, "total"], [*DATE_COLUMNS, "port", "carrier"], ALIASES)
+
+
+def check_volumes(
+    table: RawTable,
+    characteristics: Sequence[Characteristic],
+    port: str | None,
+    date_order: str | None,
+) -> MonthlyArrivals:
+    checker = Checker(table)
+    wanted = {c.name: c for c in (FLIGHT, *characteristics)}
+    columns = read_characteristics(checker, list(wanted.values()))
+    total, month = checker.counts("total"), read_dates(checker, date_order).month
+    rows, port = rows_of_port(checker, port)
+    checker.raise_problems()
+    if not total[rows].any():
+        raise InputError(f"{table.source}: there are no passengers.")
+    months = np.flatnonzero(np.bincount(month[rows])).tolist()
+    days = sum(calendar.monthrange(*year_and_month(number))[1] for number in months)
+    columns = {name: column[rows] for name, column in columns.items()}
+    return MonthlyArrivals(columns, total[rows], days, month[rows], months, port)

@@ -1,1 +1,0 @@
-"""Putting a profile to work: scores, explanations, rules and the screening load."""

@@ -1,0 +1,71 @@
+"""Finding a folder's profile: profile.json if it is current, and otherwise R's saved model."""
+
+import json
+from dataclasses import replace
+from pathlib import Path
+
+from rprof.errors import InputError, SettingsError
+from rprof.profiling.profile import FORMAT_VERSION, Profile
+from rprof.project import files
+from rprof.project.lock import settled
+from rprof.settings.generate import Settings
+
+DAMAGE = (OSError, ValueError, KeyError, TypeError, AttributeError, OverflowError, RecursionError)
+
+
+def has_model(folder: Path) -> bool:
+    settled(folder)
+    return (folder / files.PROFILE).is_file() or (folder / files.R_MODEL).is_file()
+
+
+def load_model(place: Path, capacity: Settings | None = None, *, override: bool = False) -> Profile:
+    """`place` is a port's folder, or a model file itself.
+
+    `capacity` sets the threshold of a model that holds none, or with `override`, of any.
+    """
+    settled(place)
+    saved, r_model = place / files.PROFILE, place / files.R_MODEL
+    if place.is_file():
+        saved, r_model = (place, r_model) if place.suffix.lower() == ".json" else (saved, place)
+    if saved.is_file():
+        # A damaged profile is an error, not a reason to use something else.
+        profile, identity = _read_profile(saved)
+        if not r_model.is_file() or _saved_with(r_model, identity):
+            if override:
+                raise SettingsError(
+                    f"{saved} has its threshold. To change the capacity, run rprof generate."
+                )
+            return profile
+    if not r_model.is_file():
+        raise InputError(f"There is no model in {saved.parent}. Run rprof generate first.")
+    return _import(r_model, capacity, override)
+
+
+def _import(path: Path, capacity: Settings | None, override: bool) -> Profile:
+    from rprof.profiling.r_model import import_r_model
+    from rprof.profiling.threshold import cut
+
+    profile, log_odds, passengers = import_r_model(path)
+    if capacity and capacity.has_capacity and (override or profile.threshold is None):
+        return replace(profile, threshold=cut(log_odds, passengers, capacity).threshold)
+    return profile
+
+
+def _read_profile(path: Path) -> tuple[Profile, str]:
+    """The profile and its id."""
+    try:
+        document = json.loads(path.read_text(encoding="utf-8-sig"))
+        if (version := document["format_version"]) > FORMAT_VERSION:
+            raise InputError(
+                f"{path} is in format {version}, which needs a later release of rprof."
+            )
+        return Profile.from_document(document), str(document.get("id"))
+    except DAMAGE as error:
+        cause = f"{error} is missing" if isinstance(error, KeyError) else error
+        raise InputError(f"{path} is damaged ({cause}). Run rprof generate again.") from None
+
+
+def _saved_with(r_model: Path, identity: str) -> bool:
+    """rprof saves R's model uncompressed, with the profile's id first. R need not start."""
+    with r_model.open("rb") as file:
+        return identity.encode() in file.read(1024)
