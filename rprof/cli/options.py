@@ -8,8 +8,15 @@ from typing import Any
 import click
 
 from rprof.project import files
-from rprof.settings.checked import CHOICES
+from rprof.settings.file import KINDS
+from rprof.settings.reading import ReadingSettings, reading_as
 
+CHOICES = {
+    n: a.choices
+    for k in (KINDS | {"-": ReadingSettings}).values()
+    for n, a in k.about().items()
+    if a.choices
+}
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 FILE = click.Path(path_type=Path)
 INPUTS = {
@@ -50,7 +57,10 @@ def folder_option(*, must_exist: bool = True, default: str = ".", writes: bool =
             from rprof.project.lock import locked
 
             notice = f"Waiting for another rprof command to finish in {options['folder']}..."
-            with locked(options["folder"], lambda: click.echo(notice, err=True)):
+            with (
+                locked(options["folder"], lambda: click.echo(notice, err=True)),
+                reading_as(ReadingSettings.take(options)),
+            ):
                 return command(**options)
 
         return option(holding_the_folder if writes else command)

@@ -10,11 +10,11 @@ from typing import Any, cast
 
 import click
 
-from rprof.cli.options import folder_option
+from rprof.cli.options import CHOICES, folder_option
 from rprof.commands.prepare.settings import EXTRACTS
 from rprof.errors import OutputError
 from rprof.project import files
-from rprof.settings.checked import CHOICES, Checked
+from rprof.settings.checked import Checked
 from rprof.settings.file import FORMAT_VERSION, SECTION_OF
 from rprof.settings.generate import Settings
 

@@ -1,51 +1,64 @@
-"""What every command's settings share."""
+"""What every group of settings shares. A field is at once an option and a line of rprof.toml."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import field, fields
 from difflib import get_close_matches
-from numbers import Real
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, NamedTuple, Self
+
+from pydantic import ConfigDict
+from pydantic.dataclasses import dataclass
 
 from rprof.errors import SettingsError
-from rprof.names import header_key
-from rprof.pathway import STANDARD
 
-CHOICES = {
-    "metric": ("approach_rate", "hit_rate", "ncr"),
-    "model": ("glmer", "glm", "linked"),
-    "found": ("fitted", "observed"),
-    "other_channel": ("ignore", "screened", "exit"),
-    "optimizer": ("auto", "lme4"),
-    "finds": ("high_risk", "all"),
-    "old_routes": ("separate", "keep"),
-    "unseen": ("neutral", "averse", "screen"),
-    "date_order": ("dmy", "mdy"),
-}
+
+class About(NamedTuple):
+    """What --help and `rprof init` say of a setting."""
+
+    help: str
+    choices: Sequence[str] = ()
+    example: Any = None  # for one with no default
+    metavar: str | None = None
+    flags: Sequence[str] | None = None  # if not --its-name. With none, it is for rprof.toml alone.
+    shown_default: str | None = None
+
+
+def setting(default: Any, help: str, **details: Any) -> Any:
+    return field(default=default, metadata={"about": About(help, **details)})
 
 
 @dataclass(frozen=True)
 class Checked:
-    """Settings that merge in layers, and check their choices and switches."""
+    """Settings that are checked as they are made, and that merge in layers."""
 
+    __pydantic_config__ = ConfigDict(defer_build=True)
+    # Its section of rprof.toml: "" is the top, and None the section of whichever command runs.
+    SECTION: ClassVar[str | None] = None
     # Alternatives: giving one in a later layer replaces them all.
     EITHER: ClassVar[tuple[str, ...]] = ()
+    # Lists that a later layer can add to, but not undo.
+    CUMULATIVE: ClassVar[tuple[str, ...]] = ()
 
     def __post_init__(self) -> None:
-        for field in fields(self):
-            value = getattr(self, field.name)
-            if field.name in CHOICES and value is not None:
-                self._set(field.name, choice(field.name, value, CHOICES[field.name]))
-            elif field.type is bool:
-                if value not in (True, False):
-                    raise SettingsError(f"{field.name} must be true or false, not {value!r}.")
-                self._set(field.name, bool(value))
+        for name, about in self.about().items():
+            if about.choices and isinstance(value := getattr(self, name), tuple):
+                self._set(name, tuple(dict.fromkeys(choice(name, x, about.choices) for x in value)))
+            elif about.choices and value is not None:
+                self._set(name, choice(name, value, about.choices))
 
     def _set(self, name: str, value: Any) -> None:
         object.__setattr__(self, name, value)
 
     @classmethod
+    def about(cls) -> dict[str, About]:
+        return {x.name: x.metadata["about"] for x in fields(cls)}
+
+    @classmethod
     def names(cls) -> list[str]:
-        return [field.name for field in fields(cls)]
+        return [x.name for x in fields(cls)]
+
+    @classmethod
+    def defaults(cls) -> dict[str, Any]:
+        return {x.name: x.default for x in fields(cls)}
 
     @classmethod
     def of(cls, *layers: Mapping[str, Any]) -> Self:
@@ -53,54 +66,40 @@ class Checked:
         merged: dict[str, Any] = {}
         for layer in layers:
             refuse_unknown(layer, cls.names())
-            given = {name: value for name, value in layer.items() if not _unset(value)}
+            given = given_in(layer)
             if given.keys() & cls.EITHER:
                 merged = {name: value for name, value in merged.items() if name not in cls.EITHER}
+            for name in given.keys() & merged.keys() & set(cls.CUMULATIVE):
+                given[name] = [*several(merged[name]), *several(given[name])]
             merged |= given
         return cls(**merged)
 
+    @classmethod
+    def take(cls, keywords: dict[str, Any]) -> Self:
+        """Remove its own settings from a Python function's keywords, and check them."""
+        return cls.of({name: keywords.pop(name) for name in cls.names() if name in keywords})
 
-def _unset(value: Any) -> bool:
-    """How an option that was left out arrives."""
-    return value is None or (isinstance(value, tuple) and not value)
+    def changed(self) -> dict[str, Any]:
+        """The settings that are not at their defaults."""
+        values = ((name, getattr(self, name), usual) for name, usual in self.defaults().items())
+        return {name: value for name, value, usual in values if value != usual}
 
 
-def refuse_unknown(layer: Mapping[str, Any], known: list[str], noun: str = "setting") -> None:
+def given_in(layer: Mapping[str, Any]) -> dict[str, Any]:
+    """An option that was left out arrives as None or ()."""
+    return {
+        name: value
+        for name, value in layer.items()
+        if value is not None and not (isinstance(value, tuple) and not value)
+    }
+
+
+def refuse_unknown(layer: Iterable[str], known: Sequence[str], noun: str = "setting") -> None:
     for name in layer:
         if name not in known:
             nearest = get_close_matches(name.lower(), known, n=1)
             hint = f"Did you mean {nearest[0]}?" if nearest else f"Use {', '.join(known)}."
             raise SettingsError(f"Unknown {noun} {name!r}. {hint}")
-
-
-def positive(name: str, value: Any) -> float | None:
-    if value is None:
-        return None
-    if isinstance(value, bool) or not hasattr(value, "__float__") or not 0 < value < 1e12:
-        raise SettingsError(f"{name} must be a number above 0, not {value!r}.")
-    return float(value)
-
-
-def fraction(name: str, value: Any) -> float:
-    if (number := positive(name, value)) is None or number > 1:
-        raise SettingsError(f"{name} is a fraction, such as 0.1 for 10%, not {value!r}.")
-    return number
-
-
-def fractions(name: str, given: Any) -> tuple[float, ...]:
-    """One fraction or several, in order."""
-    return tuple(sorted({fraction(name, value) for value in several(given)}))
-
-
-def whole_number(name: str, value: Any, low: int, high: int) -> int:
-    if (
-        isinstance(value, bool)
-        or not isinstance(value, Real)
-        or not low <= float(value) <= high
-        or value % 1
-    ):
-        raise SettingsError(f"{name} must be a whole number from {low} to {high:,}, not {value!r}.")
-    return int(float(value))
 
 
 def several(given: Any) -> list[Any]:
@@ -114,12 +113,3 @@ def choice(name: str, value: Any, allowed: Sequence[str]) -> str:
     if (spelled := str(value).lower().replace("-", "_")) not in spellings:
         raise SettingsError(f"{name} must be one of {', '.join(allowed)}, not {value!r}.")
     return spellings[spelled]
-
-
-def column_names(setting: str, value: Any) -> tuple[str, ...]:
-    names = (value,) if isinstance(value, str) else value
-    if not isinstance(names, Sequence) or not all(
-        isinstance(name, str) and header_key(name) for name in names
-    ):
-        raise SettingsError(f"{setting} must be a list of names, not {value!r}.")
-    return tuple(header_key(name) if header_key(name) in STANDARD else name for name in names)

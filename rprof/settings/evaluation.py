@@ -1,11 +1,16 @@
 """The settings of `rprof compare` and `rprof study`."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import Annotated
 
+from pydantic.dataclasses import dataclass
+
+from rprof.errors import SettingsError
 from rprof.months import Window
 from rprof.pathway import Kind
-from rprof.settings.checked import Checked, choice, column_names, fractions, several, whole_number
+from rprof.settings.checked import Checked, setting
+from rprof.settings.generate import columns_setting
+from rprof.settings.values import Between, Columns, Fractions, Paths, Seed, Text, Texts
 
 BASELINE = "glmer"
 CANDIDATES = {
@@ -27,32 +32,44 @@ USUAL_CANDIDATES = ("linked", "survey", "historical")
 CAPTURE_RATES = (0.05, 0.1, 0.2, 0.25, 0.4)
 HEADLINE_RATE = 0.1
 EXPERIMENTS = ("survey-size", "ageing", "uncertainty")
-MAX_SEED = 2**32 - 1
+SAME_SEED = "The same seed gives the same answer."
 
 
 @dataclass(frozen=True)
 class CompareSettings(Checked):
-    """docs/compare.md describes each field."""
+    models: Texts = setting(
+        (),
+        "A model to try, or all.",
+        choices=(*CANDIDATES, "all"),
+        example=USUAL_CANDIDATES,
+        metavar="NAME",
+        flags=["--model"],
+        shown_default=", ".join(USUAL_CANDIDATES),
+    )
+    other_port: Paths = setting(
+        (), "Another port's folder, for the national model.", example=["../MEL"], metavar="DIR"
+    )
+    with_fixed: Columns = columns_setting(
+        "Try adding a characteristic with a few levels.", "visa", flags=["--with-fixed", "--with"]
+    )
+    with_random: Columns = columns_setting("Try adding a characteristic with many levels.", "agent")
+    with_numeric: Columns = columns_setting(
+        "Try adding a characteristic that is a number.", "trips"
+    )
+    without: Columns = columns_setting("Try leaving out a characteristic.", "gender")
+    scores: Columns = columns_setting(
+        "Your own scores, in the test data. Higher is riskier.", "my_score"
+    )
+    resamples: Annotated[int, Between(100, 20_000)] = setting(
+        2000, "How many resamples the intervals use."
+    )
+    seed: Seed = setting(1, SAME_SEED)
 
-    models: Sequence[str] = ()
-    other_port: Sequence[str] = ()  # folders, from this port's
-    with_fixed: Sequence[str] = ()
-    with_random: Sequence[str] = ()
-    with_numeric: Sequence[str] = ()
-    without: Sequence[str] = ()
-    scores: Sequence[str] = ()
-    resamples: int = 2000
-    seed: int = 1
+    SECTION = "compare"
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        names = (choice("model", name, (*CANDIDATES, "all")) for name in several(self.models))
-        self._set("models", tuple(dict.fromkeys(names)))
-        for name in ("with_fixed", "with_random", "with_numeric", "without", "scores"):
-            self._set(name, tuple(dict.fromkeys(column_names(name, getattr(self, name)))))
-        self._set("other_port", tuple(map(str, several(self.other_port))))
-        self._set("resamples", whole_number("resamples", self.resamples, 100, 20_000))
-        self._set("seed", whole_number("seed", self.seed, 0, MAX_SEED))
+        self._set("scores", tuple(dict.fromkeys(self.scores)))
 
     @property
     def trials(self) -> dict[str, Kind]:
@@ -67,25 +84,42 @@ class CompareSettings(Checked):
 
 @dataclass(frozen=True)
 class StudySettings(Checked):
-    """docs/study.md describes each field."""
+    experiments: Texts = setting(
+        (),
+        "The experiments that rprof run includes.",
+        choices=EXPERIMENTS,
+        example=EXPERIMENTS,
+        flags=(),
+    )
+    replicates: Annotated[int, Between(2, 10_000)] | None = setting(
+        None,
+        "How many to fit.",
+        example=50,
+        shown_default="50 for each survey size; 100 for uncertainty",
+    )
+    survey_share: Fractions = setting(
+        (0.01, 0.1, 1.0), "A survey size to try, as a share of the real one."
+    )
+    first_window: Text | None = setting(
+        None,
+        "The months that ageing trains on.",
+        example="2015-07:2016-06",
+        metavar="FIRST:LAST",
+        shown_default="the first 12",
+    )
+    seed: Seed = setting(1, SAME_SEED)
+    cores: Annotated[int, Between(1, 1024)] | None = setting(
+        None,
+        "How many cores to use. The answer is the same on any number.",
+        example=2,
+        shown_default="all",
+    )
 
-    experiments: Sequence[str] = ()  # those that `rprof run` includes
-    replicates: int | None = None
-    survey_share: Sequence[float] = (0.01, 0.1, 1.0)
-    first_window: str | None = None
-    seed: int = 1
-    cores: int | None = None
+    SECTION = "study"
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        for name, least, most in (("replicates", 2, 10_000), ("cores", 1, 1024)):
-            if (value := getattr(self, name)) is not None:
-                self._set(name, whole_number(name, value, least, most))
-        self._set(
-            "experiments",
-            tuple(choice("experiments", x, EXPERIMENTS) for x in several(self.experiments)),
-        )
-        self._set("survey_share", fractions("survey_share", self.survey_share or [None]))
-        self._set("seed", whole_number("seed", self.seed, 0, MAX_SEED))
+        if not self.survey_share:
+            raise SettingsError("survey_share needs at least one fraction, such as 0.1.")
         if self.first_window is not None:
             Window.parse("first_window", self.first_window)

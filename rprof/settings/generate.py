@@ -2,52 +2,79 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, get_args
+
+from pydantic.dataclasses import dataclass
 
 from rprof.errors import SettingsError
 from rprof.names import RESERVED, header_key
 from rprof.pathway import STANDARD, Characteristic, Kind
-from rprof.settings.checked import Checked, column_names, positive
+from rprof.settings.checked import Checked, setting
+from rprof.settings.values import Columns, Fraction, Positive, Switch, Text
 
 CAPACITY = ("pax_per_day", "screen_rate")
 TERM_LISTS = ("add_fixed", "add_random", "add_numeric", "drop")
+
+
+def port_setting() -> Any:
+    return setting(None, "The port, if the files cover several.", example="SYD")
+
+
+def other_channel_setting() -> Any:
+    choices = ("ignore", "screened", "exit")
+    return setting("ignore", "How to count the channel named Other.", choices=choices)
+
+
+def columns_setting(text: str, example: str, **details: Any) -> Any:
+    return setting((), text, example=[example], metavar="COLUMN", **details)
 
 
 @dataclass(frozen=True)
 class Settings(Checked):
     """How to build a profile. docs/generate.md describes each field."""
 
-    pax_per_day: float | None = None
-    screen_rate: float | None = None
-    years: float | None = None
-    legacy: bool = False
-    metric: str = "approach_rate"
-    model: str = "glmer"
-    found: str = "fitted"
-    other_channel: str = "ignore"
-    optimizer: str = "auto"
-    port: str | None = None
-    add_fixed: Sequence[str] = ()
-    add_random: Sequence[str] = ()
-    add_numeric: Sequence[str] = ()
-    drop: Sequence[str] = ()
+    pax_per_day: Positive | None = setting(
+        None, "Capacity, in passengers a day. Needs --years.", example=2250
+    )
+    screen_rate: Fraction | None = setting(
+        None, "Capacity, as a share of passengers: 0.1.", example=0.1
+    )
+    years: Positive | None = setting(None, "The years that the training data covers.", example=3)
+    legacy: Switch = setting(False, "Round counts and rake as the stock R script does.")
+    metric: Text = setting(
+        "approach_rate", "What to rank cohorts by.", choices=("approach_rate", "hit_rate", "ncr")
+    )
+    model: Text = setting(
+        "glmer",
+        "glm has fixed effects only. linked lets the survey borrow from finds.",
+        choices=("glmer", "glm", "linked"),
+    )
+    found: Text = setting(
+        "fitted", "Which count of finds the metrics use.", choices=("fitted", "observed")
+    )
+    other_channel: Text = other_channel_setting()
+    optimizer: Text = setting(
+        "auto", "With lme4, R does the whole search, which is far slower.", choices=("auto", "lme4")
+    )
+    port: Text | None = port_setting()
+    add_fixed: Columns = columns_setting(
+        "Add a characteristic with a few levels, such as visa class.", "visa"
+    )
+    add_random: Columns = columns_setting(
+        "Add a characteristic with many levels, as a random effect.", "agent"
+    )
+    add_numeric: Columns = columns_setting(
+        "Add a characteristic that is a number, with one slope.", "trips"
+    )
+    drop: Columns = columns_setting("Leave out flt, origin, gender or age.", "gender")
 
+    SECTION = ""
     EITHER = CAPACITY
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        for name in (*CAPACITY, "years"):
-            self._set(name, positive(name, getattr(self, name)))
-        for name in TERM_LISTS:
-            self._set(name, column_names(name, getattr(self, name)))
-        if not isinstance(self.port, str | None):
-            raise SettingsError(f'port must be a code such as "SYD", not {self.port!r}.')
-        if self.screen_rate is not None and self.screen_rate > 1:
-            raise SettingsError(
-                f"screen_rate is a fraction, such as 0.1 for 10%, not {self.screen_rate:g}."
-            )
         if self.pax_per_day is not None and self.screen_rate is not None:
             raise SettingsError("Give one capacity, --pax-per-day or --screen-rate, not both.")
         if not self.characteristics:

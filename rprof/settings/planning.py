@@ -1,9 +1,11 @@
 """The settings of the commands that apply a profile."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from pydantic.dataclasses import dataclass
 
-from rprof.settings.checked import Checked, fraction, fractions, positive
+from rprof.settings.checked import Checked, setting
+from rprof.settings.generate import port_setting
+from rprof.settings.reading import reading_settings
+from rprof.settings.values import Fraction, Fractions, Positive, Text
 
 REPORT_RATES = (0.1, 0.25, 0.4)  # Figure 5.2
 
@@ -12,12 +14,14 @@ REPORT_RATES = (0.1, 0.25, 0.4)  # Figure 5.2
 class Policy(Checked):
     """How to treat a flight or citizenship that the profile has not seen (§4.6)."""
 
-    unseen: str = "neutral"
-    averse_sd: float = 1.0
+    unseen: Text = setting(
+        "neutral",
+        "How to treat an unseen flight or citizenship.",
+        choices=("neutral", "averse", "screen"),
+    )
+    averse_sd: Positive = setting(1.0, "Standard deviations that averse adds.")
 
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        self._set("averse_sd", positive("averse_sd", self.averse_sd))
+    SECTION = "score"
 
     @property
     def added_sds(self) -> float:
@@ -26,22 +30,29 @@ class Policy(Checked):
 
 @dataclass(frozen=True)
 class CutoffSettings(Checked):
-    screen_rate: Sequence[float] = ()
-    capacity_per_hour: float | None = None
-    capture: float | None = None
-    port: str | None = None
-    date_order: str | None = None
+    screen_rate: Fractions = setting(
+        (), "A share of passengers.", example=REPORT_RATES, shown_default="0.1, 0.25, 0.4"
+    )
+    capacity_per_hour: Positive | None = setting(
+        None, "Find the highest rate whose busiest hour fits.", example=300
+    )
+    capture: Fraction | None = setting(
+        None, "Find the rate expected to catch this share: 0.62.", example=0.62
+    )
+    port: Text | None = port_setting()
 
+    SECTION = "cutoff"
     EITHER = ("screen_rate", "capacity_per_hour", "capture")
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        rates = fractions("screen_rate", self.screen_rate)
-        self._set("capacity_per_hour", positive("capacity_per_hour", self.capacity_per_hour))
-        if self.capture is not None:
-            self._set("capture", fraction("capture", self.capture))
-        self._set("screen_rate", rates if rates or self.searching else REPORT_RATES)
+        if not (self.screen_rate or self.searching):
+            self._set("screen_rate", REPORT_RATES)
 
     @property
     def searching(self) -> bool:
         return bool(self.capacity_per_hour or self.capture)
+
+    @property
+    def date_order(self) -> str | None:
+        return reading_settings().date_order

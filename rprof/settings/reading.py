@@ -3,16 +3,30 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass
 
-from rprof.settings.checked import Checked
+from pydantic.dataclasses import dataclass
+
+from rprof.settings.checked import Checked, setting
+from rprof.settings.values import Text
 
 
 @dataclass(frozen=True)
 class ReadingSettings(Checked):
-    date_order: str | None = None  # dmy or mdy
-    decimal: str | None = None  # point or comma
-    time_zone: str | None = None
+    date_order: Text | None = setting(
+        None,
+        "How to read a date such as 01/02/2016, where the file does not show.",
+        choices=("dmy", "mdy"),
+        example="dmy",
+    )
+    decimal: Text | None = setting(
+        None,
+        "The decimal mark in a number such as 1.500, where the file does not show.",
+        choices=("point", "comma"),
+        example="point",
+    )
+    time_zone: Text | None = setting(
+        None, "The port's time zone, for times that are stored in UTC.", example="Australia/Sydney"
+    )
 
 
 # Like a locale, these hold for every table that a command reads, however deep the call.

@@ -1,33 +1,32 @@
 """The settings of `rprof alerts`. The charts' defaults are the report's (chapter 7, §8.4)."""
 
-from dataclasses import dataclass
+from typing import Annotated
 
-from rprof.errors import SettingsError
-from rprof.settings.checked import Checked, positive, whole_number
+from annotated_types import Interval
+from pydantic.dataclasses import dataclass
+
+from rprof.settings.checked import Checked, setting
+from rprof.settings.generate import port_setting
+from rprof.settings.reading import reading_settings
+from rprof.settings.values import Between, NotNegative, Positive, Text, must_be
+
+Chance = Annotated[Positive, Interval(le=0.5), must_be("a fraction up to 0.5, such as 0.05 for 5%")]
+Count = Annotated[int, Between(1, 10_000)]
 
 
 @dataclass(frozen=True)
 class AlertSettings(Checked):
-    false_alarm_rate: float = 0.05  # of any `retrain` at a stable port, in a year of monthly runs
-    cusum_k: float = 0.25
-    cusum_limit: float = 3.0
-    top: int = 50
-    p_sigma: float = 5.0
-    min_np: float = 5.0
-    several: int = 3
-    port: str | None = None
-    date_order: str | None = None
+    false_alarm_rate: Chance = setting(0.05, "The yearly chance of any false retrain.")
+    cusum_k: NotNegative = setting(0.25, "The CUSUM's slack, in standard deviations.")
+    cusum_limit: Positive = setting(3.0, "The CUSUM's limits, in standard deviations.")
+    top: Count = setting(50, "How many flights, and citizenships, get a CUSUM.")
+    p_sigma: Positive = setting(5.0, "The p chart's limits, in standard errors.")
+    min_np: NotNegative = setting(5.0, "A p chart needs more finds a month than this.")
+    several: Count = setting(3, "How many red months count as several.")
+    port: Text | None = port_setting()
 
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        for name in ("false_alarm_rate", "cusum_k", "cusum_limit", "p_sigma", "min_np"):
-            value = getattr(self, name)
-            off = name in ("cusum_k", "min_np") and value == 0
-            self._set(name, 0.0 if off else positive(name, value))
-        for name in ("top", "several"):
-            self._set(name, whole_number(name, getattr(self, name), 1, 10_000))
-        if self.false_alarm_rate > 0.5:
-            raise SettingsError(
-                "false_alarm_rate is a fraction up to 0.5, such as 0.05 for 5%, "
-                f"not {self.false_alarm_rate:g}."
-            )
+    SECTION = "alerts"
+
+    @property
+    def date_order(self) -> str | None:
+        return reading_settings().date_order

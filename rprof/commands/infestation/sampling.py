@@ -10,8 +10,9 @@ import pandas as pd
 from rprof.commands.infestation.equations import rate_from_failures, rate_of, sensitivity_of
 from rprof.commands.infestation.formats import percent
 from rprof.commands.infestation.quadrature import log_chance, mean_rate
-from rprof.commands.infestation.settings import distinct, link_value, proper_fraction, spread, whole
+from rprof.commands.infestation.settings import Alpha, Rate, SampleSizes, Sigma, Units
 from rprof.errors import SettingsError
+from rprof.settings.values import checked
 from rprof.text import table_lines, wrapped
 
 USUAL_SENSITIVITY = 0.95
@@ -45,17 +46,15 @@ def sample_size(
     if rate is not None and sampled is not None:
         if sensitivity is not None:
             raise SettingsError("Give two of rate, sampled and sensitivity, not all three.")
-        rate, sampled = proper_fraction("rate", rate), whole("sampled", sampled)
+        rate, sampled = checked("rate", rate, Rate), checked("sampled", sampled, Units)
         return SamplePlan(rate, sampled, float(sensitivity_of(rate, sampled)))
-    wanted = proper_fraction(
-        "sensitivity", USUAL_SENSITIVITY if sensitivity is None else sensitivity
-    )
+    wanted = checked("sensitivity", USUAL_SENSITIVITY if sensitivity is None else sensitivity, Rate)
     if sampled is not None:
-        sampled = whole("sampled", sampled)
+        sampled = checked("sampled", sampled, Units)
         return SamplePlan(float(rate_from_failures(wanted, sampled)), sampled, wanted)
     if rate is None:
         raise SettingsError("Give a rate to find, such as 0.005, or the number of units sampled.")
-    rate = proper_fraction("rate", rate)
+    rate = checked("rate", rate, Rate)
     # The allowance stops rounding error from adding a unit where the answer is exact.
     least = math.ceil(math.log1p(-wanted) / math.log1p(-rate) * (1 - 1e-12))
     return SamplePlan(rate, least, float(sensitivity_of(rate, least)))
@@ -93,8 +92,8 @@ class Leakage:
 
 def leakage(alpha: float, sigma: float, sampled: int | Sequence[int] = USUAL_SIZES) -> Leakage:
     """What inspection stops and lets through on a pathway, at each sample size."""
-    alpha, sigma = link_value("alpha", alpha), spread("sigma", sigma)
-    sizes = np.array(distinct("sampled", sampled, whole))
+    alpha, sigma = checked("alpha", alpha, Alpha), checked("sigma", sigma, Sigma)
+    sizes = np.array(checked("sampled", sampled, SampleSizes))
     # A unit leaks if it is infested and the whole sample is clean.
     passed, leaked = log_chance(0, sizes, alpha, sigma), log_chance(1, sizes, alpha, sigma)
     mean = mean_rate(alpha, sigma)

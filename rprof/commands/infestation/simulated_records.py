@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from rprof.commands.infestation.consignments import MOST_ROWS
-from rprof.commands.infestation.settings import whole
 from rprof.io.limits import MAX_LEVELS
+from rprof.settings.values import whole_number
 
 # Each trade's share of the pathways, and its median sample with the spread of that on a log scale.
 TRADES = {"PRODUCE": (0.55, 600, 0.0), "FLOWERS": (0.25, 520, 0.25), "PLANTS": (0.2, 90, 0.9)}
@@ -18,9 +18,9 @@ def simulate_consignments(
 
     `true_alpha` and `true_sigma` are the values that its pathway was drawn from.
     """
-    rng = np.random.default_rng(whole("seed", seed, 0, 2**53))
-    pathways = whole("pathways", pathways, 1, MAX_LEVELS)
-    consignments = whole("consignments", consignments, 1, MOST_ROWS // pathways)
+    rng = np.random.default_rng(whole_number("seed", seed, 0, 2**53))
+    pathways = whole_number("pathways", pathways, 1, MAX_LEVELS)
+    consignments = whole_number("consignments", consignments, 1, MOST_ROWS // pathways)
     shares, usual_sample, sample_spread = np.array(list(TRADES.values())).T
     trade = rng.choice(len(TRADES), pathways, p=shares)
     names = [f"{list(TRADES)[kind]} {i + 1:0{len(str(pathways))}}" for i, kind in enumerate(trade)]

@@ -8,7 +8,7 @@ from typing import Any
 from rprof.commands.prepare.settings import EXTRACTS
 from rprof.errors import InputError
 from rprof.project import files
-from rprof.settings.checked import column_names
+from rprof.settings.checked import several
 
 FORMS = (".csv", ".tsv", ".txt", ".gz", ".xlsx", ".xlsm", ".parquet")
 
@@ -18,7 +18,7 @@ def find_extracts(folder: Path, saved: Mapping[str, Any]) -> dict[str, list[Path
     raw = sorted(path for path in (folder / files.RAW).glob("*") if path.suffix.lower() in FORMS)
     sources = {}
     for name in EXTRACTS:
-        patterns = column_names(name, saved.get(name, ()))
+        patterns = map(str, several(saved.get(name, ())))
         named = [path for pattern in patterns for path in _matching(folder, pattern)]
         sources[name] = named or [path for path in raw if path.name.lower().startswith(name)]
     return sources
