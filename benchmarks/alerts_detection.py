@@ -2,7 +2,7 @@
 
     python3 run.py python benchmarks/alerts_detection.py [PORT_YEARS [SEED]]
 
-Each port-year is run again after each of its 12 test months. It takes about three minutes on one
+Each port is run again after each of its test months. It takes about five minutes on one
 core, and exits with 1 if a target is missed.
 """
 
@@ -16,8 +16,10 @@ from rprof.commands.alerts.charts import control_charts
 from rprof.commands.alerts.counts import Counts
 from rprof.commands.alerts.criteria import CRITERIA, report_criteria
 from rprof.commands.alerts.settings import AlertSettings
+from rprof.commands.alerts.standing import follow_alarms
 from rprof.commands.alerts.verdicts import judge
 from rprof.commands.alerts.windows import Baseline
+from rprof.months import month_name
 from rprof.synthetic.surveys import Scenario, draw_counts
 
 SETTINGS = AlertSettings()
@@ -38,6 +40,8 @@ STABLE = {
 }
 # Noise that persists is a slow change in the rate, which the test does not claim to ignore.
 DRIFTING = {"Flight noise that persists": Scenario(flight_noise=0.3, memory=0.7)}
+WATCHED = ("Binomial noise", "Overdispersion by flight", "Season, overdispersion and mix")
+YEARS_WATCHED = 3
 DOUBLES = Scenario(change=2)
 CHANGED = {
     "Doubles in month 1": DOUBLES,
@@ -115,16 +119,36 @@ def power(name: str, years: int, seed: int) -> float:
     return caught[:, 0].mean()
 
 
+def standing_alarms(name: str, ports: int, seed: int) -> np.ndarray:
+    """The share of stable ports with an alarm standing after each year of one profile."""
+    rng, first = np.random.default_rng([seed, *name.encode()]), []
+    for _ in range(ports):
+        counts = port_year(replace(STABLE[name], test_months=12 * YEARS_WATCHED), rng)
+        alarms = follow_alarms(
+            counts, Baseline.of(counts), SETTINGS.false_alarm_rate, counts.watched
+        )
+        ends = [month_name(month) for month in counts.watched[11::12]]
+        first.append([(alarms.table["raised"] <= end).any() for end in ends])
+    shares = np.mean(first, axis=0)
+    row(name, *(f"{share:.1%}" for share in shares))
+    return shares
+
+
 def main(years: int = 500, seed: int = SEED) -> int:
     print(f"{years} simulated port-years a line, seed {seed}\n\nPort-years with an alarm")
     row("Stable port", *RULES, "runs with a watch")
     worst = 100 * false_alarms(STABLE, years, seed)
     false_alarms(DRIFTING, years, seed)
+    print("\nPorts with an alarm standing, after each year of watching one profile")
+    years_watched = np.arange(1, YEARS_WATCHED + 1)
+    row("Stable port", *(f"year {year}" for year in years_watched))
+    yearly = 100 * max((standing_alarms(x, years, seed) / years_watched).max() for x in WATCHED)
     print("\nCaught within the year, and the median months that took when it was")
     row("One flight, 150 surveys a month", *RULES, "interval holds the truth")
     doubling, *_ = [100 * power(name, years, seed) for name in CHANGED]
     met = [
         verdict("false alarms in the worst stable case, %", worst, "5 at most", worst <= 5),
+        verdict("standing false alarms for each year, %", yearly, "5 at most", yearly <= 5),
         verdict("a doubling caught, %", doubling, "80 at least", doubling >= 80),
     ]
     return 0 if all(met) else 1

@@ -1,21 +1,24 @@
-"""The whole of `rprof alerts`, from two survey tables to its result."""
+"""The whole of `rprof alerts`, from survey tables to its result."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from rprof.commands.alerts.charts import Chart, chart_table, control_charts
-from rprof.commands.alerts.counts import Counts, quotient, tabulate
+from rprof.commands.alerts.charts import Chart
+from rprof.commands.alerts.counts import PORT, Counts, quotient, require_in_order, tabulate
 from rprof.commands.alerts.criteria import report_criteria
 from rprof.commands.alerts.settings import AlertSettings
+from rprof.commands.alerts.standing import Dismissal, follow_alarms
 from rprof.commands.alerts.stopped import has_stopped, last_surveyed
-from rprof.commands.alerts.summary import notes_on, summarise
+from rprof.commands.alerts.summary import notes_on, summarise, untrained, unused_dismissals
 from rprof.commands.alerts.surveys import load_survey
-from rprof.commands.alerts.verdicts import VERDICTS, Judgement, judge
+from rprof.commands.alerts.verdicts import VERDICTS
 from rprof.commands.alerts.windows import Baseline
+from rprof.commands.alerts.withholding import Withholding
 from rprof.io.reading import Source
-from rprof.months import month_name
+from rprof.months import Window, month_name
 
 
 @dataclass(frozen=True, repr=False)
@@ -24,15 +27,30 @@ class Alerts:
     control_charts: pd.DataFrame  # control_charts.csv
     notes: tuple[str, ...]
     settings: AlertSettings
-    counts: Counts
-    charts: dict[str, Chart]
+    counts: Counts  # nothing is withheld from these
+    charts: dict[str, Chart]  # as drawn
+    dismissals: tuple[Dismissal, ...]  # those that ended an alarm
+    alarms_stand: bool
+
+    @property
+    def standing(self) -> pd.DataFrame:
+        """The rows of `alerts` whose verdict is retrain."""
+        return self.alerts[self.alerts["verdict"] == "retrain"]
 
     @property
     def retrain(self) -> bool:
-        return bool((self.alerts["verdict"] == "retrain").any())
+        return len(self.standing) > 0
+
+    @property
+    def latest_month(self) -> int | None:
+        """The last month watched, or None if there is none yet."""
+        return max(self.counts.watched, default=None)
 
     def summary(self) -> str:
-        return summarise(self.alerts, self.counts, self.notes, self.settings.false_alarm_rate)
+        rate = self.settings.false_alarm_rate
+        return summarise(
+            self.alerts, self.counts, self.notes, self.dismissals, rate, stand=self.alarms_stand
+        )
 
     def __repr__(self) -> str:
         tally = self.alerts["verdict"].value_counts()
@@ -41,61 +59,69 @@ class Alerts:
 
 def load_counts(train_survey: Source, test_survey: Source, settings: AlertSettings) -> Counts:
     train = load_survey(train_survey, "train_survey", settings)
-    return tabulate(train, load_survey(test_survey, "test_survey", settings))
+    test = load_survey(test_survey, "test_survey", settings)
+    require_in_order(train, test)
+    return tabulate([train, test], Window(int(train.month.min()), int(train.month.max())))
 
 
 def assess_surveys(train_survey: Source, test_survey: Source, settings: AlertSettings) -> Alerts:
-    counts = load_counts(train_survey, test_survey, settings)
-    charts, baseline = control_charts(counts, settings), Baseline.of(counts)
-    judgement = judge(counts, baseline, settings.false_alarm_rate)
-    criteria = pd.DataFrame(report_criteria(counts, charts, settings.several)).convert_dtypes()
+    """One run, of all the test months against the training months."""
+    return _assess(load_counts(train_survey, test_survey, settings), settings, stand=False)
+
+
+def watch_profile(
+    surveys: Sequence[Source],
+    trained: Window,
+    settings: AlertSettings,
+    dismissals: Sequence[Dismissal] = (),
+) -> Alerts:
+    """Every month after a profile's training months, against them. A `retrain` stands."""
+    counts = tabulate([load_survey(x, "monthly_survey", settings) for x in surveys], trained)
+    # Those that end within the training months were for an earlier profile.
+    current = [x for x in dismissals if x.through > trained.last]
+    return _assess(counts, settings, current, untrained(counts, trained), stand=True)
+
+
+def _assess(
+    counts: Counts,
+    settings: AlertSettings,
+    dismissals: Sequence[Dismissal] = (),
+    notes: Sequence[str] = (),
+    *,
+    stand: bool,
+) -> Alerts:
+    baseline, withholding = Baseline.of(counts), Withholding(counts, settings)
+    runs = [*(counts.watched[:-1] if stand else []), int(counts.months[-1])]
+    verdicts, used = follow_alarms(counts, baseline, settings.false_alarm_rate, runs, dismissals)
+    criteria = report_criteria(withholding.open_counts, withholding.charts, settings.several)
+    beside = pd.DataFrame(criteria).convert_dtypes()
     # The report charts neither the port nor anything new, so its criteria do not apply to them.
-    criteria.loc[(baseline.months == 0) | (counts.characteristic == "port")] = pd.NA
-    table = _verdict_table(counts, baseline, judgement).join(criteria)
+    beside.loc[baseline.months == 0] = beside.iloc[PORT] = pd.NA
+    alarm = ["raised", "dismissed"]
+    parts = verdicts.drop(columns=alarm), _totals(counts, baseline), beside, verdicts[alarm]
+    table = withholding.verdict_table(pd.concat(parts, axis=1))
     urgency = table["verdict"].map(VERDICTS.index)
     order = np.lexsort((-table["test_surveys"], table["p_adjusted"].fillna(1), urgency))
     return Alerts(
         table.iloc[order].reset_index(drop=True),
-        chart_table(counts, charts, settings),
-        tuple(notes_on(counts, baseline)),
+        withholding.chart_table(),
+        (*notes, *notes_on(counts, baseline), *unused_dismissals(dismissals, used)),
         settings,
         counts,
-        charts,
+        withholding.charts,
+        used,
+        stand,
     )
 
 
-def _verdict_table(counts: Counts, baseline: Baseline, judgement: Judgement) -> pd.DataFrame:
-    windows, starts = judgement.windows, judgement.starts()
-    chosen = np.arange(len(starts)), starts
-    names = np.array([month_name(month) for month in counts.months])
-    # A rise from no finds at all has no finite ratio.
-    ratio, low, high = (np.where(np.isinf(x), np.nan, x)[chosen] for x in windows.ratios())
-    tested, excess = windows.variance[chosen] > 0, windows.excess[chosen]
+def _totals(counts: Counts, baseline: Baseline) -> pd.DataFrame:
     totals: dict[str, np.ndarray] = {}
     for period, months in (("train", counts.train), ("test", counts.test)):
         surveys, finds = (x[:, months].sum(axis=(1, 2)) for x in (counts.surveys, counts.finds))
         totals[f"{period}_surveys"] = surveys.astype(np.int64)
         totals[f"{period}_finds"] = finds.astype(np.int64)
         totals[f"{period}_rate"] = quotient(finds, surveys, np.nan)
-    direction = pd.Series(np.where(excess > 0, "up", "down"))
-    return pd.DataFrame(
-        {
-            "characteristic": counts.characteristic,
-            "level": counts.level,
-            "verdict": judgement.verdict,
-            "reason": judgement.reason,
-            "direction": direction.where(tested & (np.abs(excess) > 1e-9)),
-            "ratio": ratio,
-            "ratio_lower": low,
-            "ratio_upper": high,
-            "since": pd.Series(names[counts.test][starts]).where(judgement.flagged),
-            "finds": pd.Series(windows.finds[chosen]).where(tested).astype("Int64"),
-            "expected": np.where(tested, windows.usual[chosen].clip(0), np.nan),
-            "p_value": np.where(tested, judgement.p_value, np.nan),
-            "p_adjusted": np.where(tested, judgement.p_adjusted, np.nan),
-            "dispersion": np.where(tested, baseline.dispersion.factor, np.nan),
-            **totals,
-            "stopped": has_stopped(counts, baseline),
-            "last_surveyed": names[last_surveyed(counts)],
-        }
+    return pd.DataFrame(totals).assign(
+        stopped=has_stopped(counts, baseline),
+        last_surveyed=[month_name(month) for month in counts.months[last_surveyed(counts)]],
     )

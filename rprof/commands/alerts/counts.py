@@ -1,15 +1,18 @@
-"""The two surveys as one table of series by month."""
+"""The surveys as one table of series by month."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import combinations
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
-from rprof.arrays import Floats, Ints
+from rprof.arrays import Floats, Ints, Mask
 from rprof.commands.alerts.surveys import Survey
 from rprof.errors import InputError
-from rprof.months import month_name, month_runs
+from rprof.months import Window, month_name, month_runs
 
 CHARACTERISTICS = ("flt", "origin")
 PORT = -1  # the last series
@@ -33,6 +36,16 @@ class Counts:
     def calendar(self) -> Ints:
         return self.months % 12
 
+    @property
+    def watched(self) -> list[int]:
+        """The test months that have surveys."""
+        return list(map(int, self.months[self.test][self.surveys[PORT, self.test].any(axis=1)]))
+
+    def without(self, cells: Mask) -> "Counts":
+        """As if there were no surveys in those series × months."""
+        kept = ~cells[..., np.newaxis]
+        return replace(self, surveys=self.surveys * kept, finds=self.finds * kept)
+
     def through(self, test_months: int) -> "Counts":
         """What a run would have seen after that many test months."""
         end = self.test.start + test_months
@@ -45,19 +58,30 @@ class Counts:
         )
 
 
-def tabulate(train: Survey, test: Survey) -> Counts:
-    _require_in_order(train, test)
-    first, span = int(train.month.min()), int(test.month.max() - train.month.min()) + 1
+def tabulate(tables: Sequence[Survey], trained: Window) -> Counts:
+    """Months before `trained` are left out. If none follows it, there is one empty test month."""
+    sources = " and ".join(survey.source for survey in tables)
+    for pair in combinations(tables, 2):
+        _require_separate(*pair)
+    months = np.unique(np.concatenate([survey.month for survey in tables]))
+    if not len(training := months[trained.holds(months)]):
+        raise InputError(
+            f"The profile was trained on {trained}, but the surveys in {sources} are for "
+            f"{month_runs(months)}. Run rprof prepare with the extracts of those months too."
+        )
+    tested = months[months > trained.last].tolist() or [trained.last + 1]
+    tables = [x.since(trained.first) for x in tables if x.month.max() >= trained.first]
+    first, span = int(training[0]), tested[-1] - int(training[0]) + 1
     levels = {
-        name: train.codes[name].categories.union(test.codes[name].categories).sort_values()
+        name: pd.Index(sorted({level for x in tables for level in x.codes[name].categories}))
         for name in CHARACTERISTICS
     }
     sizes = [len(names) for names in levels.values()]
-    _require_within_limits(train, test, sum(sizes), span)
+    _require_within_limits(sources, sum(sizes), Window(first, tested[-1]))
 
-    channels = min(train.surveys.shape[1], test.surveys.shape[1])
+    channels = min(survey.surveys.shape[1] for survey in tables)
     surveys, finds = np.zeros((2, sum(sizes) + 1, span, channels))
-    for survey in (train, test):
+    for survey in tables:
         for offset, (name, names) in zip((0, sizes[0]), levels.items(), strict=True):
             codes = survey.codes[name]
             series = offset + names.get_indexer(codes.categories)[codes.codes]
@@ -71,23 +95,17 @@ def tabulate(train: Survey, test: Survey) -> Counts:
         table[PORT] = table[: sizes[0]].sum(axis=0)
     return Counts(
         characteristic=np.repeat(np.array([*CHARACTERISTICS, "port"], object), [*sizes, 1]),
-        level=np.array([*levels["flt"], *levels["origin"], test.port or "all"], object),
+        level=np.array([*levels["flt"], *levels["origin"], tables[-1].port or "all"], object),
         months=np.arange(first, first + span),
-        train=slice(0, int(train.month.max()) - first + 1),
-        test=slice(int(test.month.min()) - first, span),
+        train=slice(0, int(training[-1]) - first + 1),
+        test=slice(tested[0] - first, span),
         surveys=surveys,
         finds=finds,
     )
 
 
-def _require_in_order(train: Survey, test: Survey) -> None:
-    if train.port and test.port and train.port != test.port:
-        raise InputError(f"{train.source} is for {train.port}, but {test.source} for {test.port}.")
-    if len(both := np.intersect1d(train.month, test.month)):
-        raise InputError(
-            f"{train.source} and {test.source} both have surveys for {month_runs(both)}. "
-            "A month cannot be tested against itself: keep each month in one of them."
-        )
+def require_in_order(train: Survey, test: Survey) -> None:
+    _require_separate(train, test)
     if (starts := int(test.month.min())) < (ends := int(train.month.max())):
         raise InputError(
             f"{test.source} starts in {month_name(starts)}, before {train.source} ends "
@@ -95,17 +113,26 @@ def _require_in_order(train: Survey, test: Survey) -> None:
         )
 
 
-def _require_within_limits(train: Survey, test: Survey, series: int, span: int) -> None:
-    period = f"{month_name(int(train.month.min()))} to {month_name(int(test.month.max()))}"
-    if span > MAX_MONTHS:
+def _require_separate(one: Survey, other: Survey) -> None:
+    if one.port and other.port and one.port != other.port:
+        raise InputError(f"{one.source} is for {one.port}, but {other.source} for {other.port}.")
+    if len(both := np.intersect1d(one.month, other.month)):
         raise InputError(
-            f"{train.source} and {test.source} run from {period}, past the limit of "
+            f"{one.source} and {other.source} both have surveys for {month_runs(both)}. "
+            "A month cannot be tested against itself: keep each month in one of them."
+        )
+
+
+def _require_within_limits(sources: str, series: int, span: Window) -> None:
+    if len(span.months) > MAX_MONTHS:
+        raise InputError(
+            f"The surveys in {sources} run from {month_runs(span.months)}, past the limit of "
             f"{MAX_MONTHS // 12} years. Look for a mistyped year."
         )
-    if series * span > MAX_SERIES_MONTHS:
+    if series * len(span.months) > MAX_SERIES_MONTHS:
         raise InputError(
-            f"{train.source} and {test.source} have {series:,} flights and citizenships from "
-            f"{period}, past the limit of {MAX_SERIES_MONTHS:,} series × months."
+            f"The surveys in {sources} have {series:,} flights and citizenships from "
+            f"{month_runs(span.months)}, past the limit of {MAX_SERIES_MONTHS:,} series × months."
         )
 
 

@@ -21,6 +21,7 @@ from rprof.figures.labels import Labels
 from rprof.figures.style import A4, FAINT, INK, LOWER, MUTED, RULE, house_style, titled_figure
 from rprof.months import month_name
 from rprof.names import label
+from rprof.privacy import SMALLEST_GROUP
 
 Sheet = dict[str, Any]
 HEIGHT, WIDTH = A4
@@ -46,8 +47,11 @@ CAPTIONS = {
 FOOT = (
     " Beneath: the monthly survey rate, with its training mean dashed.\n"
     "Training ends at the blue line. Red points are outside the limits. They are common on stable "
-    "data, so act on the verdict. The numbers are in control_charts.csv."
+    "data, so act on the verdict.\n"
+    f"A month with under {SMALLEST_GROUP} surveys is left out, as is any that would give its finds "
+    "away. The numbers are in control_charts.csv."
 )
+ONE_MONTH = "One training month gives no limits."
 NONE_ELIGIBLE = (
     "No flight or citizenship has enough data for a p chart. It needs n × p above {min_np:g}: "
     "more than {min_np:g} finds in the average training month.\n"
@@ -161,7 +165,8 @@ def _draw_series(page: Page, place: int, sheet: Sheet, row: int, *, sums: bool) 
     page.write(subtitle, middle, top - 0.16, colour=RED if verdict == "retrain" else MUTED)
 
     if np.isnan(upper):
-        page.write("One training month gives no limits.", middle, top - 1)
+        lack = "Too few surveys a month to chart." if np.isnan(centre) else ONE_MONTH
+        page.write(lack, middle, top - 1)
     else:
         chart = Panel(page, sheet, left, top - 1.85, 1.45, np.hstack([high, low, lower, upper]))
         edges = chart.y(np.array([lower, lower, upper, upper]))
@@ -176,7 +181,8 @@ def _draw_series(page: Page, place: int, sheet: Sheet, row: int, *, sums: bool) 
             page.write("No variation in training: limits of 0", middle, top - 0.3)
 
     actuals = Panel(page, sheet, left, top - 2.95, 0.98, rate)
-    page.line("centre", actuals.ends, [actuals.y(centre)] * 2)
+    if not np.isnan(centre):
+        page.line("centre", actuals.ends, [actuals.y(centre)] * 2)
     actuals.points(rate, red, surveyed)
     months = sheet["months"]
     every = next(

@@ -35,6 +35,12 @@ class Survey:
     surveys: Floats
     finds: Floats
 
+    def since(self, month: int) -> "Survey":
+        rows = self.month >= month
+        codes = {x: column[rows].remove_unused_categories() for x, column in self.codes.items()}
+        counts = self.surveys[rows], self.finds[rows]
+        return Survey(self.source, self.port, self.month[rows], codes, *counts)
+
 
 def load_survey(source: Source, name: str, settings: AlertSettings) -> Survey:
     table = load(source, SURVEY_LAYOUT, name)

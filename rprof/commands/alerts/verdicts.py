@@ -13,7 +13,10 @@ from numpy.typing import NDArray
 from rprof.arrays import Floats, Ints, Mask
 from rprof.commands.alerts.counts import PORT, Counts, quotient
 from rprof.commands.alerts.windows import Baseline, Windows, compare_windows
+from rprof.months import month_name
+from rprof.privacy import SMALLEST_GROUP
 
+Columns = dict[str, NDArray[Any]]
 VERDICTS = ("retrain", "watch", "new", "stable", "insufficient data")  # most urgent first
 PORT_SHARE = 0.1
 WHOLE_PERIOD_SHARE = 0.7
@@ -24,6 +27,7 @@ LEAST_EXPECTED = 5
 RULINGS = (
     ("new", "not surveyed in training"),
     ("insufficient data", "not surveyed in the test months"),
+    ("insufficient data", f"fewer than {SMALLEST_GROUP} surveys to compare"),
     ("insufficient data", f"fewer than {LEAST_EXPECTED} finds expected"),
     ("insufficient data", "one training month cannot show normal variation"),
     ("stable", "within normal variation"),
@@ -86,6 +90,7 @@ def judge(counts: Counts, baseline: Baseline, false_alarm_rate: float) -> Judgem
     applies = (
         baseline.months == 0,
         ~surveys.any(axis=(1, 2)),
+        windows.too_few[:, 0],
         ordinary & thin,
         ordinary & (baseline.months == 1),
         ordinary,
@@ -98,6 +103,35 @@ def judge(counts: Counts, baseline: Baseline, false_alarm_rate: float) -> Judgem
     verdict, reason = np.array(RULINGS, object)[np.argmax(applies, axis=0)].T
     p_adjusted = np.minimum(this_year, 1)
     return Judgement(verdict, reason, windows, rising, p_values[rows, best], p_adjusted)
+
+
+def verdict_columns(counts: Counts, baseline: Baseline, judgement: Judgement) -> Columns:
+    """The first columns of alerts.csv."""
+    windows, starts = judgement.windows, judgement.starts()
+    chosen = np.arange(len(starts)), starts
+    names = np.array([month_name(month) for month in counts.months[counts.test]], object)
+    # A rise from no finds at all has no finite ratio.
+    ratio, low, high = (np.where(np.isinf(x), np.nan, x)[chosen] for x in windows.ratios())
+    tested, excess = windows.variance[chosen] > 0, windows.excess[chosen]
+    direction = np.where(excess > 0, "up", "down").astype(object)
+    figures = {
+        "finds": windows.finds[chosen],
+        "expected": windows.usual[chosen].clip(0),
+        "p_value": judgement.p_value,
+        "p_adjusted": judgement.p_adjusted,
+        "dispersion": baseline.dispersion.factor,
+    }
+    return {
+        "characteristic": counts.characteristic,
+        "level": counts.level,
+        "verdict": judgement.verdict,
+        "reason": judgement.reason,
+        "direction": np.where(tested & (np.abs(excess) > 1e-9), direction, np.nan),
+        "ratio": ratio,
+        "ratio_lower": low,
+        "ratio_upper": high,
+        "since": np.where(judgement.flagged, names[starts], np.nan),
+    } | {name: np.where(tested, values, np.nan) for name, values in figures.items()}
 
 
 def series_shares(baseline: Baseline) -> Floats:

@@ -9,9 +9,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import betainc, ndtri, stdtr, stdtrit, xlogy
 
-from rprof.arrays import Floats, Ints
+from rprof.arrays import Floats, Ints, Mask
 from rprof.commands.alerts.counts import Counts, quotient
 from rprof.commands.alerts.dispersion import Dispersion, estimate_dispersion
+from rprof.privacy import SMALLEST_GROUP
 
 # Where training lacks a calendar month, the nearest stands in. This is the standard deviation
 # of the log rate that season is then allowed, for each month between the two.
@@ -53,6 +54,7 @@ class Windows:
     baseline_weight: Floats  # the denominator of the Mantel-Haenszel ratio
     variance: Floats  # of the excess, with every allowance
     df: Floats
+    too_few: Mask  # surveyed, in the window or in its training months, for it to be tested
 
     @property
     def excess(self) -> Floats:
@@ -108,8 +110,10 @@ def compare_windows(baseline: Baseline, surveys: Floats, finds: Floats, calendar
         later[:, :, month] = running[:, rows, stratum[:, month]]
         running[:, rows, stratum[:, month]] += own[:, :, month]
     added = _stratum_terms(later + own, trained) - _stratum_terms(later, trained)
-    found, total, expected, usual, weight, variance = _from_each_month_on(added)
-    variance[variance < NOTHING] = 0
+    found, total, expected, usual, weight, now, then, variance = _from_each_month_on(added)
+    # A result for so few could give away one passenger's find. Longer windows take them in.
+    too_few = np.minimum(now, then) < SMALLEST_GROUP
+    variance[too_few | (variance < NOTHING)] = 0
 
     # A wandering rate weighs more in a larger sample, so the excess grows if the survey does.
     monthly = surveys.sum(axis=2)
@@ -127,6 +131,7 @@ def compare_windows(baseline: Baseline, surveys: Floats, finds: Floats, calendar
         baseline_weight=np.where(weight > NOTHING, weight, 0),
         variance=np.where(variance > 0, factor * variance + season**2, 0),
         df=baseline.dispersion.df[:, np.newaxis],
+        too_few=too_few,
     )
 
 
@@ -137,7 +142,8 @@ def _stratum_terms(test: Floats, train: Floats) -> Floats:
     share = surveys / np.maximum(everyone, 1)
     variance = total * share * (1 - share) * (everyone - total) / np.maximum(everyone - 1, 1)
     usual = old_finds * surveys / np.maximum(old_surveys, 1)
-    terms = np.stack([finds, total, total * share, usual, old_finds * share, variance])
+    weight = old_finds * share
+    terms = np.stack([finds, total, total * share, usual, weight, surveys, old_surveys, variance])
     return np.asarray(terms @ np.ones(terms.shape[-1]))
 
 
