@@ -170,20 +170,20 @@ def test_awkward_pathways_do_not_stop_the_rest(spread):
         ]
     )
     rows = infestation.estimate(table).pathways.set_index("pathway")
-    assert rows.loc["USUAL", "sigma"] == pytest.approx(spread["sigma"], rel=1e-9)
-    assert (rows.drop("USUAL")["note"] != "").all()
-    none, every = rows.loc["NONE"], rows.loc["ALL"]
+    assert rows.loc["usual", "sigma"] == pytest.approx(spread["sigma"], rel=1e-9)
+    assert (rows.drop("usual")["note"] != "").all()
+    none, every = rows.loc["none"], rows.loc["all"]
     assert none[["p_censored", "p_censored_lower", "p_pooled", "sigma"]].isna().all()
     bound = 1 - 0.05 ** (1 / 12000)
     assert list(none[["p_censored_upper", "p_pooled_upper"]]) == pytest.approx([bound] * 2)
     assert every[["p_equation2", "p_censored", "p_censored_upper"]].isna().all()
     assert every["p_censored_lower"] == pytest.approx(1 - (1 - 0.05 ** (1 / 20)) ** (1 / 600))
     assert every["p_pooled"] == pytest.approx(75 / 12000)
-    assert rows.loc["FULL", "p_pooled_lower"] == pytest.approx(0.05 ** (1 / 100))
-    assert rows.loc[["ONE", "UNITS", "FULL"], "sigma"].isna().all()
-    assert list(rows.loc["CONSTANT", ["sigma", "sigma_lower", "overdispersion_p"]]) == [0, 0, 1]
-    assert rows.loc["CONSTANT", "p_mean"] == pytest.approx(2 / 600)
-    assert np.isnan(rows.loc["OUTLIER", "sigma_upper"])
+    assert rows.loc["full", "p_pooled_lower"] == pytest.approx(0.05 ** (1 / 100))
+    assert rows.loc[["one", "units", "full"], "sigma"].isna().all()
+    assert list(rows.loc["constant", ["sigma", "sigma_lower", "overdispersion_p"]]) == [0, 0, 1]
+    assert rows.loc["constant", "p_mean"] == pytest.approx(2 / 600)
+    assert np.isnan(rows.loc["outlier", "sigma_upper"])
 
 
 def test_an_assumed_sigma_reproduces_the_share_that_failed():
@@ -219,8 +219,8 @@ def test_rank_changes():
     )
     result = infestation.estimate(table)
     moved = result.rank_changes[["pathway", "rank_censored", "rank_pooled", "rank_change"]]
-    assert moved.to_numpy().tolist() == [["PATCHY", 2, 1, 1], ["EVEN", 1, 2, -1]]
-    assert "PATCHY from 1 to 2" in " ".join(result.summary().split())
+    assert moved.to_numpy().tolist() == [["patchy", 2, 1, 1], ["even", 1, 2, -1]]
+    assert "patchy from 1 to 2" in " ".join(result.summary().split())
 
 
 def test_the_papers_filters_account_for_every_consignment():
@@ -231,14 +231,14 @@ def test_the_papers_filters_account_for_every_consignment():
         ]
     )
     result = infestation.estimate(table, paper_filters=True)
-    assert result.pathways[["pathway", "consignments"]].to_numpy().tolist() == [["KEPT", 30]]
+    assert result.pathways[["pathway", "consignments"]].to_numpy().tolist() == [["kept", 30]]
     assert result.dropped.to_numpy().tolist() == [
-        ["FEW", "a pathway with under 30 consignments", 29, 0],
-        ["FEW", "a sample under 20 units", 1, 0],
-        ["KEPT", "a sample over 1,000 units", 2, 2],
-        ["KEPT", "a sample under 20 units", 1, 1],
+        ["few", "a pathway with under 30 consignments", 29, 0],
+        ["few", "a sample under 20 units", 1, 0],
+        ["kept", "a sample over 1,000 units", 2, 2],
+        ["kept", "a sample under 20 units", 1, 1],
     ]
-    assert "No longer reported: FEW" in result.summary()
+    assert "No longer reported: few" in result.summary()
     assert len(infestation.estimate(table).pathways) == 2
     with pytest.raises(rprof.InputError, match="drop every consignment"):
         infestation.estimate(table, min_consignments=40)

@@ -12,7 +12,7 @@ from pypdf import PdfReader
 import rprof
 
 COUNTS = "pathway,infested,sampled\n" + "".join(
-    f"{name},{k},600\n" for name, ks in (("=Roses", "0027"), ("NA", "0001")) for k in ks
+    f"{name},{k},600\n" for name, ks in (("=Roses", "00027131"), ("NA", "00010110")) for k in ks
 )
 
 
@@ -32,11 +32,11 @@ def text_of(pdf):
 
 def test_estimate_then_sample_size_then_pass_fail(tmp_path):
     written(tmp_path, COUNTS)
-    assert "2/4" in run("estimate", "-C", tmp_path).stdout
+    assert "5/8" in run("estimate", "-C", tmp_path).stdout
     table = read(tmp_path / "output_data/infestation.csv")
-    assert list(table["pathway"]) == ["'=ROSES", "NA"]
-    assert list(table["p_pooled"]) == pytest.approx([9 / 2400, 1 / 2400])
-    assert "=ROSES" in text_of(tmp_path / "plots/infestation.pdf")
+    assert list(table["pathway"]) == ["'=Roses", "NA"]
+    assert list(table["p_pooled"]) == pytest.approx([14 / 4800, 3 / 4800])
+    assert "=Roses" in text_of(tmp_path / "plots/infestation.pdf")
     assert "Equation B1" in text_of(tmp_path / "plots/infestation_bias.pdf")
     record = read_json(tmp_path / "output_data/records/infestation-estimate.json")
     assert record["inputs"] == {"input_data/consignments.csv": sha256(COUNTS.encode()).hexdigest()}

@@ -9,9 +9,9 @@ from rprof.arrays import Floats
 from rprof.commands.infestation.settings import InfestationSettings
 from rprof.errors import InputError, listed
 from rprof.io.checks import Checker
-from rprof.io.codes import ungrouped
+from rprof.io.codes import ungrouped, unguarded
 from rprof.io.layout import Layout
-from rprof.io.raw import RawTable
+from rprof.io.raw import RawTable, as_text
 from rprof.io.reading import Source, load
 from rprof.names import header_key
 
@@ -38,12 +38,13 @@ class Consignments:
     samples: pd.DataFrame
     source: str
     columns: dict[str, str]  # the table's own name for each column that was read
+    groups: pd.Series  # of each pathway: all "" unless a column gives them
 
 
 def read_consignments(source: Source, settings: InfestationSettings) -> Consignments:
     table = _load(source, settings)
     checker = Checker(table)
-    pathway = checker.codes("pathway")
+    pathway = read_names(checker, "pathway")
     if settings.sample_size:
         sampled = np.full(len(table), float(settings.sample_size))
     else:
@@ -51,12 +52,34 @@ def read_consignments(source: Source, settings: InfestationSettings) -> Consignm
         checker.flag(sampled == 0, "the sample has no units", "sampled")
     totals = "inspected" in table.cells
     outcomes = _totals(checker) if totals else _single_consignments(checker, sampled)
+    groups = read_groups(checker, pathway)
     checker.raise_problems()
     rows = outcomes.index.to_numpy() % len(table)
     samples = outcomes.assign(pathway=pathway.take(rows), sampled=sampled[rows])
     if (samples["sampled"] * samples["consignments"]).sum() > 1e15:
         raise InputError(f"{table.source}: past the limit of 1e15 sampled units in all.")
-    return Consignments(samples[samples["consignments"] > 0], table.source, table.headers)
+    return Consignments(samples[samples["consignments"] > 0], table.source, table.headers, groups)
+
+
+def read_names(checker: Checker, column: str) -> pd.Categorical:
+    """Spellings that differ only in case or spacing are one name, and the commonest is kept."""
+    codes, (index, values) = checker.codes(column), checker.table.cells[column]
+    spellings = np.array([" ".join(unguarded(text).split()) for text in as_text(values)], object)
+    seen = pd.DataFrame({"code": codes, "spelling": spellings[index]}).dropna()
+    counts = seen.groupby(["code", "spelling"], sort=False).size()
+    commonest = counts.sort_values(ascending=False, kind="stable").reset_index()
+    return codes.rename_categories(commonest.groupby("code")["spelling"].first().to_dict())
+
+
+def read_groups(checker: Checker, pathway: pd.Categorical) -> pd.Series:
+    if "group" not in checker.table.cells:
+        return pd.Series("", index=pathway.categories)
+    group = pd.Series(read_names(checker, "group")).astype("str")
+    grouped = group.groupby(pd.Series(pathway))
+    first = grouped.transform("first")
+    other = ((group != first) & group.notna() & first.notna()).to_numpy()
+    checker.flag(other, "an earlier row puts this pathway in another group", "pathway", "group")
+    return grouped.first().set_axis(pathway.categories)
 
 
 def _load(source: Source, settings: InfestationSettings) -> RawTable:

@@ -9,8 +9,9 @@ import pandas as pd
 from rprof.commands.infestation.consignments import Consignments, read_consignments
 from rprof.commands.infestation.equations import rate_from_failures, rate_of, taylor_mean
 from rprof.commands.infestation.filters import apply_filters
-from rprof.commands.infestation.fits import Notes, RateFit, SpreadFit
+from rprof.commands.infestation.fits import FEWEST, TOO_FEW, Notes, RateFit, SpreadFit
 from rprof.commands.infestation.likelihood import Likelihood
+from rprof.commands.infestation.pooling import pool
 from rprof.commands.infestation.quadrature import mean_rate
 from rprof.commands.infestation.r_fits import fitters
 from rprof.commands.infestation.result import COLUMNS, Estimates
@@ -39,6 +40,7 @@ def estimate_records(
     pathway = samples["pathway"].cat.remove_unused_categories()
     samples = samples.assign(pathway=pathway.cat.codes)
     table = _describe(samples).assign(pathway=pathway.cat.categories.astype("str"))
+    table["group"] = records.groups[table["pathway"]].to_numpy()
     counted = (table["data"] == "counts").to_numpy()
     results = Likelihood.of_results(samples, len(table))
     counts = Likelihood.of_counts(samples[counted[samples["pathway"]]], len(table))
@@ -48,13 +50,16 @@ def estimate_records(
         progress(f"Fitting {len(table):,} pathway{'s' * (len(table) > 1)}")
         # Each fit is queued in R as it is made, and collected when NumPy has done its part.
         censored, pooled = RateFit("censored", results, r), RateFit("pooled", counts, r)
-        spread = SpreadFit(counts, r, notes)
+        spread = SpreadFit(counts, r)
         assumed = _assuming(results, table["pathway"], settings.sigma)
+        table = table.join(pool(samples, table["group"], settings.typical_sigma).table)
         table = table.assign(
             **censored.columns(notes), **pooled.columns(notes), **spread.columns(notes)
         )
         versions = r.versions()
 
+    table["too_few"] = (table["consignments"] < FEWEST) | (counted & table["sigma"].isna())
+    notes.add(table["too_few"], TOO_FEW)
     # Figure 2: what pass/fail results would have given, had sigma been known.
     sigma = table["sigma"].to_numpy()
     table["p_censored_b1"] = taylor_mean(table["alpha_censored"].to_numpy(), sigma)
@@ -65,8 +70,7 @@ def estimate_records(
         "The pooled rate is outside the mean's interval, so Equation 5 may fit the tail poorly.",
     )
     table = table.assign(**_ranks(table), note=notes.texts())
-    order = table["p_pooled"].fillna(_censored_order(table)).fillna(0)
-    table = table.loc[order.sort_values(ascending=False, kind="stable").index, COLUMNS]
+    table = table.sort_values("p_shrunk", ascending=False, kind="stable")[COLUMNS]
     assumed = assumed.loc[table.index]
     return Estimates(
         table.reset_index(drop=True),

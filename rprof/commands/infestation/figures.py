@@ -12,7 +12,7 @@ from rprof.commands.infestation.axes import (
     mark_percentages,
     panels,
 )
-from rprof.figures.style import HIGHER, INK, LOWER, RULE, as_pdf, house_style
+from rprof.figures.style import FAINT, HIGHER, INK, LOWER, RULE, as_pdf, house_style, shortened
 
 MOST_SHOWN = 70
 CORRECTIONS = {
@@ -35,38 +35,47 @@ def _ranking(every: Table) -> bytes:
     table = {name: values[:MOST_SHOWN] for name, values in every.items()}
     count, total = len(table["pathway"]), len(every["pathway"])
     caption = (
-        "Bars are 95% intervals. A triangle is a one-sided bound: all failed, or none did.\n"
+        "Bars are the shrunken rate's 95% interval, in grey where a pathway's records are too few "
+        "to stand alone.\nA triangle is a one-sided bound: all failed, or none did.\n"
         + (f"The highest {count} of {total:,} are shown. " if count < total else "")
         + "The numbers are in infestation.csv."
     )
     size = (4.9, 0.135 * count + 0.3)
-    figure, (axes,) = panels(1, "Infestation rate of each pathway", caption, size, left=1.9)
-    names = [f"p_{fit}{end}" for fit in ("censored", "mean") for end in ("", "_lower", "_upper")]
-    span = decades(table["p_pooled"], *(table[name] for name in names))
-    rows = np.arange(count)
-    for name, label, colour, y in (
-        ("p_censored", "Pass/fail: a lower bound", HIGHER, rows + 0.17),
-        ("p_mean", "Mean, from counts", LOWER, rows - 0.17),
+    figure, (axes,) = panels(1, "Infestation rate of each pathway", caption, size, left=2.3)
+    names = ("p_shrunk_lower", "p_shrunk_upper", "p_mean", "p_pooled", "p_censored")
+    span = decades(*(table[name] for name in names))
+    rows, few = np.arange(count), table["too_few"]
+    low, high = (logged(table[name]) for name in names[:2])
+    axes.hlines(rows, low, high, [FAINT if thin else LOWER for thin in few])
+    for name, label, colour, marker, points in (
+        ("p_shrunk", "Shrunken", LOWER, "o", 4),
+        ("p_mean", "Own mean", INK, "x", 3.5),
+        ("p_pooled", "Pooled count", INK, "|", 7),
+        ("p_censored", "Pass/fail: too low", HIGHER, "o", 2.5),
     ):
-        rate, low, high = (logged(table[name + end]) for end in ("", "_lower", "_upper"))
-        known = np.isfinite(rate)
-        ends = np.nan_to_num(low, nan=-30), np.nan_to_num(high, nan=0)
-        axes.hlines(y[known], ends[0][known], ends[1][known], colour, linewidth=0.8)
-        if known.any():
-            axes.plot(rate, y, "o", color=colour, markersize=3, label=label)
-        for bound, marker in ((low, ">"), (high, "<")):
-            axes.plot(bound[~known], y[~known], marker, color=colour, markersize=4)
-    if np.isfinite(pooled := logged(table["p_pooled"])).any():
-        axes.plot(pooled, rows, "|", color=INK, markersize=7, label="Pooled count")
-    labels = [name if len(name) <= 22 else f"{name[:21]}…" for name in table["pathway"]]
+        if np.isfinite(rates := logged(table[name])).any():
+            axes.plot(rates, rows, marker, color=colour, markersize=points, mew=0.7, label=label)
+    bound = np.isnan(table["p_censored"])
+    for name, marker in (("p_censored_lower", ">"), ("p_censored_upper", "<")):
+        axes.plot(logged(table[name][bound]), rows[bound], marker, color=HIGHER, markersize=3.5)
+    labels = [
+        shortened(name) + " (too few)" * bool(thin)
+        for name, thin in zip(table["pathway"], few, strict=True)
+    ]
     axes.set_yticks(rows, labels, size=7)
     mark_percentages(axes.xaxis, span, 7)
     axes.set(xlim=(span[0] - 0.1, span[1] + 0.1), ylim=(count - 0.2, -0.8))
     axes.tick_params(axis="y", length=0)
     axes.grid(axis="x", color=RULE, linewidth=0.6)
     axes.set_axisbelow(True)
-    if axes.get_legend_handles_labels()[0]:
-        axes.legend(loc="lower left", bbox_to_anchor=(-0.02, 1), ncols=3, frameon=False, fontsize=8)
+    axes.legend(
+        loc="lower left",
+        bbox_to_anchor=(-0.02, 1),
+        ncols=4,
+        handletextpad=0,
+        frameon=False,
+        fontsize=8,
+    )
     head(axes, "", "Share of units infested")
     return as_pdf(figure)
 

@@ -7,13 +7,20 @@ from numpy.typing import ArrayLike
 from rprof.arrays import Floats
 from rprof.commands.infestation.equations import rate_of, taylor_mean
 from rprof.commands.infestation.likelihood import Likelihood
-from rprof.commands.infestation.overdispersion import find_optimum, gives_sigma, profile_intervals
+from rprof.commands.infestation.overdispersion import (
+    Optimum,
+    find_optimum,
+    gives_sigma,
+    profile_intervals,
+)
 from rprof.commands.infestation.quadrature import ZERO_SIGMA, mean_rate
 from rprof.commands.infestation.r_fits import Fitters, answers
 from rprof.commands.infestation.settings import LARGEST_SIGMA
 
 SCORE_TOLERANCE = 1e-5  # how far glm's alpha may be from the root of the score
 GLMER_TOLERANCE = 1e-3  # and glmer's sigma and alpha from the direct integral's, relatively
+FEWEST = 5  # consignments for Equation 5: with fewer, a variance is at the mercy of any one
+TOO_FEW = "Too few records, or finds, for a sigma and a mean of its own. Read p_shrunk's interval."
 
 
 class Notes:
@@ -28,7 +35,7 @@ class Notes:
         )
         self.add(
             failed == 0,
-            "None failed, so there is only a one-sided upper bound, which assumes that sigma is 0.",
+            "None failed, so its own rate has only an upper bound, which assumes that sigma is 0.",
         )
         self.add(
             failed == table["consignments"],
@@ -78,25 +85,26 @@ class RateFit:
 class SpreadFit:
     """Equation 5, by glmer, with profile-likelihood intervals and the test for overdispersion."""
 
-    def __init__(self, counts: Likelihood, r: Fitters, notes: Notes) -> None:
+    def __init__(self, counts: Likelihood, r: Fitters) -> None:
         self._size = counts.pathways
-        possible = gives_sigma(counts)
-        notes.add(
-            ~possible & (counts.total(counts.infested) > 0),
-            "Sigma needs at least two consignments, and a sample that is only partly infested.",
-        )
-        best = find_optimum(counts, np.flatnonzero(possible))
-        usable = best.sigma < LARGEST_SIGMA
-        for i in best.pathways[~usable]:
-            notes.add_to(i, f"No sigma up to {LARGEST_SIGMA:g} fits best, so none is given.")
-        self._best = best = best.only(usable)
+        enough = counts.total(1.0) >= FEWEST
+        best = find_optimum(counts, np.flatnonzero(enough & gives_sigma(counts)))
+        self._test = {
+            "overdispersion_lr": self._for_all(best.likelihood_ratio, best),
+            "overdispersion_p": self._for_all(best.p_value, best),
+        }
+        best = best.only(best.sigma < LARGEST_SIGMA)
         self._calls = r.glmer(counts, best.pathways, best.alpha, best.sigma)
-        self._limits = profile_intervals(counts, best)
+        # An estimate that the records put no limit on is no estimate.
+        limits = profile_intervals(counts, best)
+        bounded = np.isfinite(limits["p_mean_lower"] + limits["p_mean_upper"])
+        self._best = best.only(bounded)
+        self._limits = {name: values[bounded] for name, values in limits.items()}
 
     def columns(self, notes: Notes) -> dict[str, Floats]:
         best = self._best
         from_r, messages = answers(self._calls, self._size, ("alpha", "sigma"))
-        notes.quote("glmer", messages)
+        notes.quote("glmer", {i: messages[i] for i in best.pathways.tolist()})
         theirs, ours = from_r[:, best.pathways], np.array([best.alpha, best.sigma])
         agreed = (np.abs(theirs - ours) <= GLMER_TOLERANCE * np.maximum(np.abs(ours), 1)).all(0)
         for i, other in zip(best.pathways[~agreed], theirs[1, ~agreed], strict=True):
@@ -110,19 +118,17 @@ class SpreadFit:
             "p_median": rate_of(alpha),
             "p_mean": mean_rate(alpha, sigma),
             "p_mean_b1": taylor_mean(alpha, sigma),
-            "overdispersion_lr": best.likelihood_ratio,
-            "overdispersion_p": best.p_value,
             **self._limits,
         }
-        every = {name: self._for_all(values) for name, values in columns.items()}
-        notes.add(every["sigma"] == 0, "Sigma is estimated as 0.")
+        every = {name: self._for_all(values, best) for name, values in columns.items()}
+        notes.add(every["sigma"] == 0, "Sigma is estimated as 0, but may be up to sigma_upper.")
         notes.add(
             np.isfinite(every["sigma"]) & np.isnan(every["sigma_upper"]),
             f"Sigma could be over {LARGEST_SIGMA:g}, so the limits that depend on it are blank.",
         )
-        return every
+        return every | self._test
 
-    def _for_all(self, values: Floats) -> Floats:
+    def _for_all(self, values: Floats, best: Optimum) -> Floats:
         every = np.full(self._size, np.nan)
-        every[self._best.pathways] = values
+        every[best.pathways] = values
         return every

@@ -42,6 +42,14 @@ class Likelihood:
         return cls._of(samples, failed, 1 - failed, np.log(samples["sampled"]), pathways)
 
     @classmethod
+    def of_records(cls, samples: pd.DataFrame, pathways: int) -> Self:
+        """All that is known: each count, or where a failure has none, Equation 3's term."""
+        censored = samples["infested"].isna() & samples["failed"]
+        infested = samples["infested"].fillna(censored.astype(float))
+        clean = (samples["sampled"] - infested).mask(censored, 0)
+        return cls._of(samples, infested, clean, np.log(samples["sampled"]) * censored, pathways)
+
+    @classmethod
     def _of(
         cls,
         samples: pd.DataFrame,

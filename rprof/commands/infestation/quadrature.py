@@ -39,7 +39,7 @@ def marginal(infested: Floats, clean: Floats, alpha: Floats, sigma: Floats) -> F
     """
     surface = np.zeros((len(Surface._fields), len(alpha)))
     if not sigma.any():
-        surface[:3] = _log_binomial(infested, clean, alpha), *_derivatives(infested, clean, alpha)
+        surface[:3] = log_binomial(infested, clean, alpha), *_derivatives(infested, clean, alpha)
         return surface
     columns = infested, clean, alpha, np.maximum(sigma, ZERO_SIGMA)
     for first in range(0, len(alpha), BLOCK):
@@ -64,7 +64,7 @@ def _hazard(eta: Floats) -> Floats:
     return np.exp(np.clip(eta, -600, 100))
 
 
-def _log_binomial(infested: Floats, clean: Floats, eta: Floats) -> Floats:
+def log_binomial(infested: Floats, clean: Floats, eta: Floats) -> Floats:
     hazard = _hazard(eta)
     return np.asarray(infested * np.log(-np.expm1(-hazard)) - clean * hazard)
 
@@ -78,7 +78,7 @@ def _derivatives(infested: Floats, clean: Floats, eta: Floats) -> tuple[Floats, 
 
 def _integrate(infested: Floats, clean: Floats, alpha: Floats, sigma: Floats) -> Surface:
     def height(z: Floats) -> Floats:
-        return _log_binomial(infested, clean, alpha + sigma * z) - z * z / 2
+        return log_binomial(infested, clean, alpha + sigma * z) - z * z / 2
 
     cliff = (np.log(np.log1p((infested + 0.5) / (clean + 0.5))) - alpha) / sigma
     mode = _mode(infested, clean, alpha, sigma, cliff)

@@ -13,7 +13,7 @@ from rprof.text import bullets, table_lines, wrapped
 SHOWN = 10
 COLUMNS = [
     *("pathway", "data", "consignments", "failed", "sampled", "infested", "mean_sample"),
-    "p_equation2",
+    *("group", "too_few", "p_shrunk", "p_shrunk_lower", "p_shrunk_upper", "p_equation2"),
     *(
         name + end
         for name in ("p_censored", "p_pooled", "sigma", "p_median", "p_mean")
@@ -22,13 +22,14 @@ COLUMNS = [
     *("p_mean_b1", "overdispersion_lr", "overdispersion_p"),
     *("censored_ratio", "rank_censored", "rank_pooled", "rank_change"),
     *("p_censored_b1", "p_censored_refit"),
-    *("alpha", "alpha_censored", "alpha_censored_se", "alpha_pooled", "alpha_pooled_se", "note"),
+    *("alpha", "alpha_censored", "alpha_censored_se", "alpha_pooled", "alpha_pooled_se"),
+    *("alpha_shrunk", "sigma_shrunk", "note"),
 ]
 
 
 @dataclass(frozen=True, eq=False)
 class Estimates:
-    """`pathways` is infestation.csv, with the most infested first."""
+    """`pathways` is infestation.csv, with the highest `p_shrunk` first."""
 
     pathways: pd.DataFrame
     assumed_sigma: pd.DataFrame  # the mean that pass/fail results imply, at each assumed sigma
@@ -56,39 +57,22 @@ class Estimates:
                 f"Pathways: {len(table):,}. Consignments: {table['consignments'].sum():,}, of "
                 f"which {table['failed'].sum():,} failed. Read: {read}."
             ),
-            *self._filters(),
+            *filtered(self.dropped, table["pathway"]),
+            "\n".join([_title("Infestation rates", len(table)), *table_lines(highest(table))]),
+            wrapped(explanation(table)),
             *(self._counts(table[counted]) if counted.any() else ()),
             *(self._pass_fail(table[~counted]) if not counted.all() else ()),
             *self._notes(),
         ]
         return "\n\n".join(blocks)
 
-    def _filters(self) -> list[str]:
-        items = [
-            f"{rows['consignments'].sum():,} for {reason}, from {listed(rows['pathway'], 5)}"
-            for reason, rows in self.dropped.groupby("reason")
-        ]
-        if gone := sorted(set(self.dropped["pathway"]) - set(self.pathways["pathway"])):
-            items.append(f"No longer reported: {listed(gone)}")
-        return bullets("Consignments dropped by the filters:", items)
-
     def _counts(self, table: pd.DataFrame) -> list[str]:
-        top = table.head(SHOWN)
-        shown = {
-            "pathway": top["pathway"],
-            "failed": _failed(top),
-            "pass/fail": _rates(top, "p_censored"),
-            "pooled": _rates(top, "p_pooled"),
-            "sigma": [f"{sigma:.2f}".replace("nan", "-") for sigma in top["sigma"]],
-            "mean": list(map(percent, top["p_mean"])),
-            "95% interval": list(map(interval, top["p_mean_lower"], top["p_mean_upper"])),
-        }
         findings = []
         if len(tests := table["overdispersion_p"].dropna()):
             findings.append(
                 f"Overdispersed: {(tests < 0.05).sum():,} of {len(tests):,} pathways, by a "
                 "likelihood-ratio test at 5%. There the pooled rate's interval is too narrow, so "
-                "quote the mean's."
+                "quote the shrunken rate's or the mean's."
             )
         if len(ratios := table["censored_ratio"].dropna()):
             findings.append(
@@ -106,8 +90,7 @@ class Estimates:
                 f"Pass/fail results alone would change the rank of {len(moved):,} of "
                 f"{len(table):,} pathways: {listed(moves, 4)}."
             )
-        title = _title("Infestation rates from counts", len(table))
-        return [_titled(title, shown), *bullets("What the counts show:", findings)]
+        return bullets("What the counts show:", findings)
 
     def _pass_fail(self, table: pd.DataFrame) -> list[str]:
         top = table.head(SHOWN)
@@ -118,7 +101,7 @@ class Estimates:
         }
         for sigma, rows in self.assumed_sigma.groupby("assumed_sigma"):
             shown[f"sigma {sigma:g}"] = _rates(rows[rows["pathway"].isin(top["pathway"])], "p_mean")
-        title = _title("The mean rate from pass/fail alone, at each assumed sigma", len(table))
+        title = _title("The mean from pass/fail alone, at each assumed sigma", len(table), "first")
         caution = (
             "The usual estimate, at sigma 0, is a lower bound on the mean: it is right only if "
             "all consignments are alike. These records cannot show sigma, so each "
@@ -133,8 +116,50 @@ class Estimates:
         return bullets("Notes:", items[:SHOWN] + more)
 
 
-def _title(text: str, pathways: int) -> str:
-    return f"{text} (the highest {SHOWN} of {pathways:,}):" if pathways > SHOWN else f"{text}:"
+def highest(pathways: pd.DataFrame) -> pd.DataFrame:
+    """The head of the table, as the console and the report show it."""
+    top = pathways.head(SHOWN)
+    shown = {
+        "pathway": top["pathway"],
+        "failed": _failed(top),
+        "shrunken": top["p_shrunk"].map(percent),
+        "95% interval": list(map(interval, top["p_shrunk_lower"], top["p_shrunk_upper"])),
+        "own mean": top["p_mean"].map(percent).mask(top["too_few"], "too few"),
+        "sigma": [f"{sigma:.2f}".replace("nan", "-") for sigma in top["sigma"]],
+        "pooled": _rates(top, "p_pooled"),
+        "pass/fail": _rates(top, "p_censored"),
+    }
+    return pd.DataFrame(shown)
+
+
+def explanation(pathways: pd.DataFrame) -> str:
+    others = "the others of its group" if pathways["group"].nunique() > 1 else "the other pathways"
+    text = (
+        "The shrunken rate is the mean share of units that are infested, from a pathway's own "
+        f"records and {others if len(pathways) > 1 else 'a broad assumption'}."
+    )
+    if few := pathways["too_few"].sum():
+        text += (
+            f" For {few:,} of {len(pathways):,} the records are too few to stand alone: read the "
+            "interval, not the rate."
+        )
+    if not pathways["infested"].any():
+        text += " No count shows how consignments differ, so these rates rest on --typical-sigma."
+    return text
+
+
+def filtered(dropped: pd.DataFrame, kept: pd.Series) -> list[str]:
+    items = [
+        f"{rows['consignments'].sum():,} for {reason}, from {listed(rows['pathway'], 5)}"
+        for reason, rows in dropped.groupby("reason")
+    ]
+    if gone := sorted(set(dropped["pathway"]) - set(kept)):
+        items.append(f"No longer reported: {listed(gone)}")
+    return bullets(f"The filters dropped {dropped['consignments'].sum():,} more:", items)
+
+
+def _title(text: str, pathways: int, end: str = "highest") -> str:
+    return f"{text} (the {end} {SHOWN} of {pathways:,}):" if pathways > SHOWN else f"{text}:"
 
 
 def _titled(title: str, columns: dict[str, Any]) -> str:

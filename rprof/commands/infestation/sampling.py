@@ -85,7 +85,7 @@ class Leakage:
         moral = (
             "Consignments differ, so a sample stops the worst of them first."
             if self.sigma
-            else "Consignments are all alike, so those accepted are no cleaner than those stopped."
+            else "If all consignments are alike, those accepted are no cleaner than those stopped."
         )
         return "\n\n".join([wrapped(f"{lead} {moral}"), "\n".join(table_lines(shown))])
 

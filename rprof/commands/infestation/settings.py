@@ -11,7 +11,7 @@ from rprof.names import header_key
 from rprof.settings.checked import Checked, setting
 from rprof.settings.values import ASCENDING, ONE_OR_MORE, Between, Switch, Text, must_be
 
-COLUMNS = ("pathway", "infested", "sampled", "result", "failed", "inspected")
+COLUMNS = ("pathway", "infested", "sampled", "result", "failed", "inspected", "group")
 PAPER_FILTERS = {"min_sampled": 20, "max_sampled": 1000, "min_consignments": 30}  # §2.4.2
 MOST_UNITS = 2_000_000_000
 MOST_VALUES = 50  # of a repeatable option
@@ -21,6 +21,7 @@ LARGEST_SIGMA = 20.0
 
 Units = Annotated[int, Between(1, MOST_UNITS)]
 Sigma = Annotated[float, Between(0, LARGEST_SIGMA, "a number")]
+TypicalSigma = Annotated[float, Interval(ge=0.1, le=8), must_be("a number from 0.1 to 8")]
 Alpha = Annotated[float, Between(-100, 3, "on the complementary log-log scale,")]
 Rate = Annotated[
     float,
@@ -40,7 +41,7 @@ def _column(text: str) -> Any:
 
 @dataclass(frozen=True)
 class InfestationSettings(Checked):
-    """For `estimate`. The first six name columns, where the usual names do not apply."""
+    """For `estimate`. The first seven name columns, where the usual names do not apply."""
 
     pathway: Text | None = _column("The column that names the pathway.")
     infested: Text | None = _column("The column of infested units found.")
@@ -52,10 +53,14 @@ class InfestationSettings(Checked):
     inspected: Text | None = _column(
         "The column of consignments inspected, where a row is a total."
     )
+    group: Text | None = _column("The column of commodity types. Pathways pool within each.")
     sample_size: Units | None = setting(
         None, "The units in every sample, if no column says.", example=600
     )
     sigma: Sigmas = setting((0.5, 1.0, 2.0, 3.0), "A spread to assume for pass/fail results.")
+    typical_sigma: TypicalSigma = setting(
+        2.0, "The spread that pooling expects, until counts show otherwise."
+    )
     min_sampled: Units | None = setting(None, "Drop samples of fewer units.", example=20)
     max_sampled: Units | None = setting(None, "Drop samples of more units.", example=1000)
     min_consignments: Units | None = setting(

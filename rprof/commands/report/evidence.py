@@ -9,7 +9,7 @@ import pandas as pd
 from rprof.commands.alerts.summary import changed, series_name
 from rprof.commands.audit import summary as audit_summary
 from rprof.commands.compare import summary as comparison_summary
-from rprof.commands.infestation.formats import interval, percent, rate_or_bound
+from rprof.commands.infestation.result import explanation, highest
 from rprof.commands.report.decisions import leading
 from rprof.commands.report.findings import Findings
 from rprof.errors import listed
@@ -143,24 +143,10 @@ def _audit(groups: pd.DataFrame, characteristics: pd.DataFrame) -> Section:
 
 
 def _infestation(pathways: pd.DataFrame) -> Section:
-    rows = []
-    for row in pathways.head(ROWS_SHOWN).to_dict("records"):
-        censored = (row[f"p_censored{end}"] for end in ("", "_lower", "_upper"))
-        rows.append(
-            {
-                "pathway": row["pathway"],
-                "failed": f"{row['failed']:,} of {row['consignments']:,}",
-                "pooled rate": percent(row["p_pooled"]),
-                "mean rate": percent(row["p_mean"]),
-                "its 95% interval": interval(row["p_mean_lower"], row["p_mean_upper"]),
-                "lower bound, from pass/fail": rate_or_bound(*censored),
-            }
-        )
-    text = (
-        "The share of units that are infested, from consignment inspections. Pass/fail results "
-        "alone understate it. The mean allows for consignments that differ."
-    )
-    caption = f"The {len(rows)} most infested of {len(pathways):,} pathways"
-    return Section(
-        "Import pathways", "infestation.csv", [text], tables={caption: pd.DataFrame(rows)}
-    )
+    if "p_shrunk" not in pathways:
+        text = "An earlier release made these estimates. Run rprof infestation estimate again."
+        return Section("Import pathways", "infestation.csv", [text])
+    shown = highest(pathways)
+    caption = f"The {len(shown)} most infested of {len(pathways):,} pathways"
+    text = explanation(pathways)
+    return Section("Import pathways", "infestation.csv", [text], tables={caption: shown})
