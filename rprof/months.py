@@ -5,9 +5,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
+from rprof.arrays import Mask
 from rprof.errors import SettingsError
 
 FIRST_YEAR, LAST_YEAR = 1950, 2100
+MONTH_NUMBERS = 2**15  # more than any month's number
 
 
 def month_number(year: Any, month: Any) -> Any:
@@ -21,6 +25,13 @@ def year_and_month(number: Any) -> tuple[Any, Any]:
 
 def month_name(number: int) -> str:
     return "{}-{:02}".format(*year_and_month(int(number)))
+
+
+def flags(months: Iterable[int]) -> Mask:
+    """A flag for every month number. The last one stands for -1, an unreadable month."""
+    chosen = np.zeros(MONTH_NUMBERS, dtype=bool)
+    chosen[np.fromiter(months, np.intp)] = True
+    return chosen
 
 
 def month_runs(months: Iterable[int]) -> str:
@@ -42,9 +53,9 @@ class Window:
     @classmethod
     def parse(cls, name: str, text: Any) -> "Window":
         month = r"\s*((?:19[5-9]|20\d)\d)-(0?[1-9]|1[0-2])\s*"
-        if isinstance(text, str) and (parts := re.fullmatch(f"{month}:{month}", text)):
-            numbers = [int(part) for part in parts.groups()]
-            window = cls(month_number(*numbers[:2]), month_number(*numbers[2:]))
+        if isinstance(text, str) and (parts := re.fullmatch(f"{month}(?::{month})?", text)):
+            numbers = [int(part) for part in parts.groups() if part]
+            window = cls(month_number(*numbers[:2]), month_number(*numbers[-2:]))
             if window.first <= window.last:
                 return window
         raise SettingsError(

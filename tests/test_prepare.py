@@ -141,11 +141,13 @@ def test_a_hand_worked_case(raw):
 
 
 def test_hand_worked_summaries():
-    result = by_hand()
+    header, *surveys = HAND["survey"].splitlines()
+    five_times = "\n".join([header, *surveys * 5])
+    result = by_hand({"survey": five_times, "channels": HAND["channels"].replace(",4,", ",5,")})
     channels = ["passengers", "unscreened_share", "screened", "inspected", "inspected_ncr"]
-    assert result.channel_summary[channels].values.tolist() == [[100, 0.8, 16, 4, 0.75]]
-    assert result.survey_summary.iloc[0, 1:].tolist() == [4, 0.5, 0.25, 0.25, 0.5, 1, 0]
-    assert result.sparsity_summary.iloc[0, 1:].tolist() == [3, 4, 4 / 3]
+    assert result.channel_summary[channels].values.tolist() == [[101, 80 / 101, 16, 5, 0.6]]
+    assert result.survey_summary.iloc[0, 1:].tolist() == [20, 0.5, 0.25, 0.25, 0.5, 1, 0]
+    assert result.sparsity_summary.iloc[0, 1:].tolist() == [3, 20, 20 / 3]
     bias = result.survey_bias.set_index("origin").loc["AUS"]
     assert (bias["passenger_share"], bias["survey_share"]) == (1210 / 1215, 0.75)
 
@@ -158,7 +160,7 @@ def test_the_filters_are_settings():
 def test_simulated_extracts_give_back_the_truth_exactly(tmp_path):
     run("simulate", "-C", tmp_path, "--raw", "--size", "tiny", "--seed", 3, "--visa")
     options = ["--all-ports", "--old-routes", "keep", *(f"--{k}={v}" for k, v in WINDOWS.items())]
-    prepare(tmp_path / "raw_data", *options)
+    prepare(tmp_path / "raw_data", *options, "--carry", "visa")
     for port, truth in read(tmp_path / "raw_data/simulated_truth.csv").groupby("port"):
         testing = 100 * truth["year"] + truth["month"] >= 201807
         for name, rows, keys in (
@@ -181,7 +183,7 @@ def test_the_reconciliation_balances_whatever_the_damage(simulated, seed, ports)
     for name in EXTRACTS:
         table = (
             getattr(simulated, name)
-            .sample(frac=rng.uniform(0.05, 0.4), random_state=rng)
+            .sample(frac=1 if name == "channels" else rng.uniform(0.05, 0.4), random_state=rng)
             .astype(object)
         )
         for column in rng.choice(table.columns, 3):
@@ -189,7 +191,8 @@ def test_the_reconciliation_balances_whatever_the_damage(simulated, seed, ports)
                 ["", "?", "-1", "7"]
             )
         tables[name] = table
-    result = rprof.prepare(**tables, **ports, train="2016-01:2017-06", max_rejected=1)
+    lenient = {"max_rejected": 1, "other_ports": ["?", "-1", "7"]}
+    result = rprof.prepare(**tables, **ports, **lenient, train="2016-01:2017-06")
     assert_balanced(result.reconciliation, result.rejects)
 
     lines = result.reconciliation.groupby(["extract", "status"])[["rows", "passengers"]].sum()
@@ -199,6 +202,10 @@ def test_the_reconciliation_balances_whatever_the_damage(simulated, seed, ports)
     )
     used = [lines["passengers"][name, "used"] for name in ("volumes", "interceptions", "survey")]
     assert written.tolist() == used
+    watched = result.reconciliation.query("reason.str.contains('monthly_survey')")["rows"].sum()
+    assert sum(port.monthly_survey["svy"].sum() for port in result.ports.values()) == (
+        used[-1] + watched
+    )
 
 
 def route_tables(*routes):
@@ -302,11 +309,11 @@ def test_an_extract_may_be_several_files_with_carriers_and_dates(raw):
     second = second.assign(Carrier=second["Flt"].str[:2], Flt=second["Flt"].str[2:])
     volumes[:3].to_csv(raw / "a.csv")
     second.drop(columns=["Yr", "Mth"]).to_csv(raw / "b.csv")
-    printed = prepare(
+    (raw / "rprof.toml").write_text('[prepare]\nparts = ["a.csv + b.csv"]')
+    prepare(
         raw, *HAND_OPTIONS, "--max-rejected", 1, files={"volumes": [raw / "a.csv", raw / "b.csv"]}
     )
     assert snapshot(raw / "input_data") == clean
-    assert "more than one volumes file has 2016-01 to 2016-02" in printed.stdout
     assert read(raw / "output_data/rejects.csv").iloc[0][["file", "line"]].tolist() == [
         str(raw / "b.csv"),
         3,
@@ -358,7 +365,7 @@ def test_a_month_without_volumes_is_named_and_not_counted_in_the_years():
         line for line in HAND["volumes"].splitlines() if not line.startswith("2016,2")
     )
     result = by_hand({"volumes": volumes})
-    assert "SYD: the volumes extract has no rows for 2016-02." in result.notes
+    assert "SYD: the volumes extract has no rows for 2016-02." in result.notes[0]
     assert result.ports["SYD"].periods["train"]["years"] == 1 / 12
     assert result.ports["SYD"].channel_volumes["Month"].unique().tolist() == [1]
 

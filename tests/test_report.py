@@ -144,7 +144,7 @@ def test_users_text_stays_text(opened, tmp_path):
 
 def test_it_holds_no_passengers_row_and_no_path(demo_once):
     text = (demo_once[0] / "report.html").read_text("utf-8")
-    assert "ZZ9999" in (demo_once[0] / "output_data/rejects.csv").read_text()
+    assert "ZZ9999" in (demo_once[0] / "raw_data/interceptions.csv").read_text()
     assert "ZZ9999" not in text
     assert not re.search(r"Z[A-Z]1\d\d\W+X[A-Z]{2}\W+[FM]\b", text)
     assert str(demo_once[0].parent) not in text

@@ -11,7 +11,8 @@ from rprof.api.arguments import Profiled, divided, profile_of
 from rprof.commands.cutoff.load import ScreeningLoad
 from rprof.commands.cutoff.sources import characteristics_of, load_volumes, plan_from_sources
 from rprof.commands.explain.explanation import Explanation, explain_passenger
-from rprof.commands.prepare.preparation import Preparation, prepare_extracts
+from rprof.commands.prepare.preparation import prepare_extracts
+from rprof.commands.prepare.result import Preparation
 from rprof.commands.prepare.settings import EXTRACTS, PrepareSettings
 from rprof.commands.rules.static_list import RuleChanges, Rules, compare_rules, make_rules
 from rprof.io.reading import load

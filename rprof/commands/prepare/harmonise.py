@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import union_categoricals
 
-from rprof.commands.prepare.ledger import Extract
+from rprof.commands.prepare.ledger import RECORD_ID, Extract
 from rprof.commands.prepare.settings import PrepareSettings
 from rprof.errors import InputError
 from rprof.io.channels import read_channels
@@ -33,6 +33,12 @@ NAMES = ALIASES | {
     "Risk": ("Risk level", "Risk category"),
     "Declaration": ("Declared", "Declaration status", "Declaration type"),
 }
+# A bare ID or No is as likely to be a row's number or a passenger's, so it has to be named.
+RECORD_IDS = {
+    "interceptions": ("InspectionID", "InterceptionID", "SeizureID", "FindID", "RecordID"),
+    "survey": ("SurveyID", "SurveyNo", "SurveyNumber", "InspectionID", "RecordID"),
+}
+PEOPLE = ("volumes", "interceptions", "survey")
 LAYOUTS = {
     "volumes": Layout([*PASSENGER, "Total"], OPTIONAL, NAMES),
     "channels": Layout(["port", "Channel", "Volume"], DATE_COLUMNS, NAMES),
@@ -51,47 +57,41 @@ def read_extracts(
     sources: Mapping[str, Sequence[Source]],
     settings: PrepareSettings,
     progress: Callable[[str], None],
-) -> tuple[dict[str, Extract], list[str]]:
-    """The extracts, and the extra characteristics that they carry."""
-    automatic = tuple(settings.carry) == ("auto",)
-    carried = [name for name in settings.carry if name not in ("auto", "none")]
-
-    def tables_of(name: str, layout: Layout) -> list[RawTable]:
-        _refuse_repeats(name, sources[name])
-        tables = []
-        for number, source in enumerate(sources[name], 1):
-            label = name if len(sources[name]) == 1 else f"{name} {number}"
+) -> dict[str, Extract]:
+    """Only the columns that rprof needs, and those that a setting names, are read at all."""
+    tables: dict[str, list[RawTable]] = {name: [] for name in sources}
+    for name, given in sources.items():
+        for number, source in enumerate(given, 1):
+            label = name if len(given) == 1 else f"{name} {number}"
             progress(f"Reading {source if isinstance(source, Path) else label}")
-            tables.append(load(source, layout, label))
-        return tables
-
-    def with_carried(name: str) -> Layout:
-        return replace(LAYOUTS[name], required=[*LAYOUTS[name].required, *carried])
-
-    people = ("interceptions", "survey")
-    tables = {name: tables_of(name, with_carried(name)) for name in people}
-    shared = (
-        _shared_columns([table for name in people for table in tables[name]]) if automatic else []
-    )
-    volumes = with_carried("volumes")
-    tables["volumes"] = tables_of("volumes", replace(volumes, optional=[*OPTIONAL, *shared]))
-    if found := [name for name in shared if all(name in t.cells for t in tables["volumes"])]:
-        carried = found
-        tables |= {name: tables_of(name, with_carried(name)) for name in people}
-    for name in sources.keys() - tables.keys():
-        tables[name] = tables_of(name, LAYOUTS[name])
+            tables[name].append(load(source, _layout(name, settings), label))
+        _refuse_repeats(name, [x for x, t in zip(given, tables[name], strict=True) if len(t)])
+    ids = {header_key(t.headers.get(RECORD_ID, "")) for x in RECORD_IDS for t in tables[x]}
+    if absent := [x for x in settings.record_id if header_key(x) not in {*ids, "none"}]:
+        raise InputError(f"Neither the survey nor the interceptions has a column {absent[0]!r}.")
 
     progress("Harmonising the codes")
-    extracts = {name: _extract(name, tables[name], carried, settings) for name in sources}
-    _share_levels(list(extracts.values()), ["port", "flt", "origin", "gender", *carried])
-    return extracts, carried
+    extracts = {name: _extract(name, tables[name], settings) for name in sources}
+    _share_levels(list(extracts.values()), ["port", "flt", "origin", "gender", *settings.carried])
+    return extracts
 
 
-def _shared_columns(tables: list[RawTable]) -> list[str]:
-    """The columns that every table has and that rprof has no other use for."""
+def left_out_columns(extracts: dict[str, Extract]) -> list[str]:
+    """The headers of the columns that could have been carried, and were not."""
+    tables = [checker.table for name in PEOPLE for checker in extracts[name].checkers]
     keys = [set(map(header_key, table.unused)) for table in tables]
     common = set.intersection(*keys) - {"", "x", "unnamed0", *map(header_key, RESERVED)}
     return [name for name in tables[0].unused if header_key(name) in common]
+
+
+def _layout(name: str, settings: PrepareSettings) -> Layout:
+    layout = LAYOUTS[name]
+    if name in PEOPLE:
+        layout = replace(layout, required=[*layout.required, *settings.carried])
+    if name in RECORD_IDS and "none" not in settings.record_id:
+        named = {**NAMES, RECORD_ID: settings.record_id or RECORD_IDS[name]}
+        layout = replace(layout, optional=[*layout.optional, RECORD_ID], aliases=named)
+    return layout
 
 
 def _refuse_repeats(name: str, sources: Sequence[Source]) -> None:
@@ -101,22 +101,39 @@ def _refuse_repeats(name: str, sources: Sequence[Source]) -> None:
             raise InputError(f"{first} and {second} are the same, and would double the {name}.")
 
 
-def _extract(
-    name: str, tables: list[RawTable], carried: list[str], settings: PrepareSettings
-) -> Extract:
+def _extract(name: str, tables: list[RawTable], settings: PrepareSettings) -> Extract:
     checkers, parts = [Checker(table) for table in tables], []
     for checker in checkers:
-        parts.append(_columns(name, checker, carried, settings))
+        parts.append(_columns(name, checker, settings))
         checker.raise_ambiguities()
     columns = {column: _stacked([part[column] for part in parts]) for column in parts[0]}
+    if any(RECORD_ID in table.cells for table in tables):
+        columns[RECORD_ID] = _numbered_ids(tables)
     return Extract(name, pd.DataFrame(columns, copy=False), checkers)
 
 
-def _columns(
-    name: str, checker: Checker, carried: list[str], settings: PrepareSettings
-) -> dict[str, Any]:
+def _numbered_ids(tables: list[RawTable]) -> Any:
+    """A number for each id, and -1 for a blank. Excel turns 007 into 7, so those are one."""
+    texts = [
+        table.cells[RECORD_ID].texts() if RECORD_ID in table.cells else pd.Series([""] * len(table))
+        for table in tables
+    ]
+    ids = pd.concat(texts).astype("str").str.replace(r"^0+(.)", r"\1", regex=True)
+    return pd.factorize(ids.mask(ids.isin(["", "NA", "N/A", "NULL", "-"])))[0]
+
+
+def _ports(checker: Checker, settings: PrepareSettings) -> pd.Categorical:
+    ports = checker.codes("port")
+    meant = {canonical("port", name): canonical("port", port) for name, port in settings.spellings}
+    if not ports.categories.isin(list(meant)).any():
+        return ports
+    renamed = pd.Categorical(pd.Series([meant.get(x, x) for x in ports.categories], dtype="str"))
+    return renamed.take(ports.codes, allow_fill=True)
+
+
+def _columns(name: str, checker: Checker, settings: PrepareSettings) -> dict[str, Any]:
     cells, ones = checker.table.cells, np.ones(len(checker.table), np.int8)
-    columns: dict[str, Any] = {"port": checker.codes("port"), "passengers": ones}
+    columns: dict[str, Any] = {"port": _ports(checker, settings), "passengers": ones}
     if name == "schedules":
         return columns | read_schedule(checker, settings.date_order) | {"passengers": 0 * ones}
     columns["month"] = read_dates(checker, settings.date_order).month
@@ -124,7 +141,7 @@ def _columns(
         columns["flt"] = read_flights(checker)
         columns |= {code: checker.codes(code) for code in ("origin", "gender")}
         columns["age"] = checker.integers("age", 0, 9999)
-        for extra in carried:
+        for extra in settings.carried:
             columns[_carried(extra)] = _with_blanks(checker.codes(extra, blank_ok=True))
     if name in ("volumes", "channels"):
         columns["passengers"] = checker.integers("Total" if name == "volumes" else "Volume")

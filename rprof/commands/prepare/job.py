@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from rprof.commands.prepare.port import PreparedPort
-from rprof.commands.prepare.preparation import Preparation, prepare_extracts
+from rprof.commands.prepare.preparation import prepare_extracts
+from rprof.commands.prepare.result import Preparation, problems
 from rprof.commands.prepare.settings import EXTRACTS, PrepareSettings
-from rprof.commands.prepare.summary import problems
 from rprof.errors import OutputError
 from rprof.figures.artist import Artist
 from rprof.io.writing import write_csv
@@ -29,6 +29,7 @@ PORT_TABLES = {
     "schedule": files.SCHEDULE,
     "train_survey": files.TRAIN_SURVEY,
     "test_survey": files.TEST_SURVEY,
+    "monthly_survey": files.MONTHLY_SURVEY,
     "monthly_channels": files.MONTHLY_CHANNELS,
 }
 REPORTS = (

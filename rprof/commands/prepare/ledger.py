@@ -6,19 +6,24 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-import polars as pl
 
-from rprof.arrays import Mask, SmallInts
+from rprof.arrays import Floats, Mask, SmallInts
 from rprof.io.checks import MALFORMED, ROWS_SHOWN, Checker, paragraph
-from rprof.io.raw import as_text
+from rprof.months import MONTH_NUMBERS
 
 BLOCK = 1 << 16
+RECORD_ID = "the record's id"  # not a header, so that only the names given for it match
 
 
 class Fate(NamedTuple):
     status: str  # used, outside or rejected
     reason: str
     fault: bool = False  # a fault in the data, as against a row that a setting leaves out
+
+
+# Rows outside the windows that still reach an output.
+LOAD_ONLY = Fate("outside", "outside the windows, but in vol_data.csv")
+WATCH_ONLY = Fate("outside", "outside the windows, but in monthly_survey.csv")
 
 
 @dataclass
@@ -30,6 +35,7 @@ class Extract:
     checkers: Sequence[Checker]
 
     def __post_init__(self) -> None:
+        self.files = [checker.table.source for checker in self.checkers]
         self.starts = np.cumsum([0, *(len(checker.table) for checker in self.checkers)])
         self._fates = [Fate("used", "")]
         self._fate_of = np.zeros(len(self.frame), dtype=np.uint16)
@@ -41,6 +47,27 @@ class Extract:
     @property
     def undecided(self) -> Mask:
         return np.asarray(self._fate_of == 0)
+
+    def file_of(self, rows: Any) -> Any:
+        return np.searchsorted(self.starts, rows, side="right") - 1
+
+    def place(self, row: int) -> str:
+        """Where a row is, for a message."""
+        file = self.file_of(row)
+        labels = self.checkers[file].table.row_labels
+        return f"{self.files[file]}, row {labels[row - self.starts[file]]}"
+
+    def id_column(self, row: int) -> str:
+        return str(self.checkers[self.file_of(row)].table.headers[RECORD_ID])
+
+    def by_month(self, rows: Mask | SmallInts | slice) -> Floats:
+        """The passengers of the given rows, for every month number."""
+        months, counts = self["month"][rows], self["passengers"][rows]
+        sums = np.zeros(MONTH_NUMBERS)
+        for start in range(0, len(months), BLOCK):
+            block = slice(start, start + BLOCK)
+            sums += np.bincount(months[block] + 1, np.maximum(counts[block], 0), MONTH_NUMBERS)
+        return np.append(sums[1:], 0)  # without the rows of month -1
 
     def settle(self, rows: Mask | SmallInts, fate: Fate) -> None:
         if rows.dtype == bool:
@@ -78,7 +105,7 @@ class Extract:
         return table.assign(extract=self.name)[["extract", *table.columns]]
 
     def rejects(self) -> pd.DataFrame:
-        """Each rejected row, with its cells as they were in the file."""
+        """Where each rejected row is, and why. Never its cells, which may be personal."""
         rejected = [i for i, fate in enumerate(self._fates) if fate.status == "rejected"]
         reasons, faults = (np.array([fate[i] for fate in self._fates]) for i in (1, 2))
         parts = []
@@ -86,27 +113,25 @@ class Extract:
             table = checker.table
             fates = self._fate_of[start : start + len(table)]
             rows = np.flatnonzero(np.isin(fates, rejected, kind="sort"))
-            cells = [
-                pl.from_pandas(
-                    f"{table.headers[name]}=" + as_text(table.cells[name].values)
-                ).gather(table.cells[name].codes[rows])
-                for name in sorted(table.cells, key=table.positions.__getitem__)
-            ]
-            values = pl.select(pl.concat_str(cells, separator="; ")).to_series().to_pandas()
             bad_cells = {
                 "line": table.row_labels[rows],
                 "reason": pd.Series(reasons, dtype="str").array.take(fates[rows]),
                 "fault": faults[fates[rows]],
-                "values": values,
             }
-            uneven = [(line, MALFORMED, True, detail) for line, detail in table.malformed]
+            uneven = [(line, MALFORMED, True) for line, _ in table.malformed]
             parts += [
                 part.assign(extract=self.name, file=table.source)
                 for part in (pd.DataFrame(bad_cells), pd.DataFrame(uneven, columns=list(bad_cells)))
                 if len(part)
             ]
-        columns = ["extract", "file", "line", "reason", "fault", "values"]
+        columns = ["extract", "file", "line", "reason", "fault"]
         return pd.concat(parts)[columns] if parts else pd.DataFrame(columns=columns)
+
+
+def in_scope(reconciliation: pd.DataFrame) -> pd.DataFrame:
+    """The lines for rows that were checked, of which the faults are a share."""
+    beyond = reconciliation["reason"].isin([LOAD_ONLY.reason, WATCH_ONLY.reason])
+    return reconciliation[reconciliation["status"].isin(["used", "rejected"]) | beyond]
 
 
 def excess_of_faults(
@@ -114,8 +139,7 @@ def excess_of_faults(
 ) -> list[str]:
     """A message for each extract whose faulty share, of rows or of passengers, is past `limit`."""
     messages = []
-    for name, table in reconciliation.groupby("extract", sort=False):
-        counted = table[table["status"].isin(["used", "rejected"])]
+    for name, counted in in_scope(reconciliation).groupby("extract", sort=False):
         faulty = counted[counted["fault"]]
         sizes = ["rows", "passengers"]
         shares = faulty[sizes].sum() / counted[sizes].sum().clip(lower=1)
@@ -124,7 +148,7 @@ def excess_of_faults(
         messages.append(f"{name}: {shares.max():.1%} of its {shares.idxmax()} are rejected.")
         for reason, rows in faulty.nlargest(6, "rows")[["reason", "rows"]].to_numpy():
             shown = rejects[(rejects["extract"] == name) & (rejects["reason"] == reason)]
-            examples = shown[["file", "line", "values"]].head(ROWS_SHOWN).to_numpy()
-            lines = [f"{file}, row {line}: {values[:160]!r}" for file, line, values in examples]
+            examples = shown[["file", "line"]].head(ROWS_SHOWN).to_numpy()
+            lines = [f"{file}, row {line}" for file, line in examples]
             messages.append(paragraph(reason, rows, lines))
     return messages

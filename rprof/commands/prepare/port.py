@@ -1,6 +1,5 @@
 """Join one port's passengers, finds and surveys into the tables that the other commands read."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,23 +7,23 @@ import numpy as np
 import pandas as pd
 
 from rprof.arrays import Ints, Mask, SmallInts
-from rprof.commands.prepare.ledger import Extract, Fate
+from rprof.commands.prepare.harmonise import PEOPLE
+from rprof.commands.prepare.ledger import LOAD_ONLY, WATCH_ONLY, Extract, Fate
 from rprof.commands.prepare.routes import (
     ROUTE_COLUMNS,
     find_route_changes,
     route_report,
     separate_old_routes,
 )
-from rprof.commands.prepare.scope import LOAD_ONLY, PortScope
+from rprof.commands.prepare.scope import PortScope
 from rprof.commands.prepare.settings import PrepareSettings
 from rprof.io.channels import CHANNELS, EXIT, OTHER
 from rprof.io.cohorts import with_sums
 from rprof.io.grouping import combinations
 from rprof.io.schedules import schedule_table
-from rprof.months import Window, month_name, year_and_month
+from rprof.months import month_name, year_and_month
 from rprof.names import COUNTS
 
-PEOPLE = ("volumes", "interceptions", "survey")
 SURVEY_COUNTS = ["svy", "svylkg", "svyscrn", "lkgscrn", "svyexit", "lkgexit"]
 
 
@@ -41,6 +40,7 @@ class PreparedPort:
     schedule: pd.DataFrame | None
     train_survey: pd.DataFrame
     test_survey: pd.DataFrame | None
+    monthly_survey: pd.DataFrame
     monthly_data: pd.DataFrame
     monthly_channels: pd.DataFrame
     route_changes: pd.DataFrame
@@ -53,7 +53,7 @@ class CohortMonths:
     """The port's counts, with a row for each cohort and month, sorted in that order."""
 
     def __init__(
-        self, frames: dict[str, pd.DataFrame], characteristics: list[str], windows: Iterable[Window]
+        self, frames: dict[str, pd.DataFrame], characteristics: list[str], months: dict[str, Mask]
     ) -> None:
         stacked = pd.concat([frames[name][[*characteristics, "month"]] for name in PEOPLE])
         numbers, examples = combinations(_codes(stacked), len(stacked))
@@ -61,7 +61,7 @@ class CohortMonths:
         self.row_of = dict(zip(PEOPLE, np.split(numbers, ends), strict=True))
         self.keys = _rows(stacked[characteristics], examples)
         self.month = stacked["month"].to_numpy()[examples]
-        self.within = {window: window.holds(self.month) for window in windows}
+        self.within = {window: chosen[self.month] for window, chosen in months.items()}
         first = np.zeros(len(examples), dtype=bool)
         first[:1] = True
         for codes in _codes(self.keys):
@@ -74,12 +74,12 @@ class CohortMonths:
         self.counts[name] = np.zeros(len(self.month), np.int32)
         np.add.at(self.counts[name], rows, np.asarray(amounts, np.int32))
 
-    def by_cohort(self, name: str, window: Window) -> Ints:
+    def by_cohort(self, name: str, window: str) -> Ints:
         counts = self.counts[name]
         rows = np.flatnonzero((counts > 0) & self.within[window])  # most counts are 0
         return np.bincount(self.cohort[rows], counts[rows], len(self.cohorts)).astype(np.intp)
 
-    def window_table(self, window: Window) -> pd.DataFrame:
+    def window_table(self, window: str) -> pd.DataFrame:
         counts = with_sums({name: self.by_cohort(name, window) for name in COUNTS})
         return _rows(self.cohorts.assign(**counts), np.flatnonzero(counts["total"] + counts["svy"]))
 
@@ -92,48 +92,51 @@ class CohortMonths:
 
 
 def prepare_port(
-    extracts: dict[str, Extract], scope: PortScope, carried: list[str], settings: PrepareSettings
+    extracts: dict[str, Extract], scope: PortScope, settings: PrepareSettings
 ) -> PreparedPort:
     frames = {
         name: _rows(extract.frame.drop(columns="port"), scope.rows[name])
         for name, extract in extracts.items()
     }
-    windows, changes = settings.windows, pd.DataFrame(columns=ROUTE_COLUMNS)
-    if "schedules" in frames:
-        first = min(scope.latest.first, *(window.first for window in windows.values()))
-        changes = find_route_changes(frames["schedules"], first)
+    carried, changes = settings.carried, pd.DataFrame(columns=ROUTE_COLUMNS)
+    if scope.flown is not None:
+        changes = find_route_changes(_rows(extracts["schedules"].frame, scope.flown))
         for name in (*PEOPLE, "schedules") if settings.old_routes == "separate" else ():
             frames[name] = separate_old_routes(frames[name], changes)
 
-    table = CohortMonths(frames, ["flt", "origin", "gender", "age", *carried], windows.values())
+    table = CohortMonths(frames, ["flt", "origin", "gender", "age", *carried], scope.months)
     table.add("total", table.row_of["volumes"], frames["volumes"]["passengers"])
     _match(table, extracts, scope, frames["survey"], settings)
     in_windows = np.logical_or.reduce(list(table.within.values()))
     if not in_windows.all():
-        load_only = scope.rows["volumes"][~in_windows[table.row_of["volumes"]]]
-        extracts["volumes"].settle(load_only, LOAD_ONLY)
+        for name, fate in (("volumes", LOAD_ONLY), ("survey", WATCH_ONLY)):
+            extracts[name].settle(scope.rows[name][~in_windows[table.row_of[name]]], fate)
 
     surveyed = table.counts["svyscrn"] + table.counts["svyexit"] > 0
     anything = surveyed | (table.counts["total"] > 0) | (table.counts["szrscrn"] > 0)
-    data = {name: table.window_table(window) for name, window in windows.items()}
+    data = {window: table.window_table(window) for window in scope.windows}
     surveys = {
-        name: _survey_table(table.monthly_table(surveyed & table.within[window]))
-        for name, window in windows.items()
+        window: _survey_table(table.monthly_table(surveyed & within))
+        for window, within in table.within.items()
     }
+    first = min(int(scope.load.argmax()), *(window.first for window in scope.windows.values()))
     channels = frames["channels"]
     return PreparedPort(
         port=scope.port,
-        periods=_periods(scope, windows),
+        periods=_periods(scope, settings),
         train_data=data["train"],
         test_data=data.get("test"),
-        channel_volumes=_channel_table(channels[windows["train"].holds(channels["month"])], scope),
+        channel_volumes=_channel_table(channels[scope.months["train"][channels["month"]]], scope),
         vol_data=_volume_table(table, scope, carried),
         schedule=schedule_table(frames["schedules"], scope.port) if "schedules" in frames else None,
         train_survey=surveys["train"],
         test_survey=surveys.get("test"),
+        monthly_survey=_survey_table(
+            table.monthly_table(surveyed & (table.month <= scope.complete))
+        ),
         monthly_data=table.monthly_table(in_windows & anything),
         monthly_channels=_channel_table(channels, scope),
-        route_changes=route_report(changes, separated=settings.old_routes == "separate"),
+        route_changes=route_report(changes, first, separated=settings.old_routes == "separate"),
     )
 
 
@@ -147,8 +150,8 @@ def _match(
     """Add the finds and surveys. Each is matched to its cohort's passengers in its own window."""
     finds, surveys = table.row_of["interceptions"], table.row_of["survey"]
     kept = np.ones(len(finds), dtype=bool)
-    for window in settings.windows.values():
-        months, passengers = table.within[window], table.by_cohort("total", window)
+    for window, months in table.within.items():
+        passengers = table.by_cohort("total", window)
 
         these = np.flatnonzero(months[finds])
         cohorts = table.cohort[finds[these]]
@@ -190,7 +193,7 @@ def _survey_table(monthly: pd.DataFrame) -> pd.DataFrame:
 
 
 def _volume_table(table: CohortMonths, scope: PortScope, carried: list[str]) -> pd.DataFrame:
-    rows = np.flatnonzero(scope.latest.holds(table.month) & (table.counts["total"] > 0))
+    rows = np.flatnonzero(scope.load[table.month] & (table.counts["total"] > 0))
     keys = _rows(table.keys, rows)
     year, month = year_and_month(table.month[rows])
     names = {"Flt": "flt", "Citizenship": "origin", "Age": "age", "Gender": "gender"}
@@ -214,19 +217,23 @@ def _channel_table(channels: pd.DataFrame, scope: PortScope) -> pd.DataFrame:
     return pd.DataFrame(columns | {"Channel": names})
 
 
-def _periods(scope: PortScope, windows: dict[str, Window]) -> dict[str, Any]:
-    """The years count only months with volumes, so that a gap does not inflate the capacity."""
+def _periods(scope: PortScope, settings: PrepareSettings) -> dict[str, Any]:
+    """The years count only the usable months, so that a gap does not inflate the capacity."""
     spans = {
         name: {
             "first": month_name(window.first),
             "last": month_name(window.last),
-            "years": len(scope.months[name]) / 12,
+            "years": int(scope.months[name].sum()) / 12,
+            "set_aside": [month_name(x) for x in window.months if not scope.months[name][x]],
         }
-        for name, window in windows.items()
+        for name, window in scope.windows.items()
     }
     return {
         "format": "rprof periods",
         "format_version": 1,
         "port": scope.port,
+        "other_channel": settings.other_channel,
+        "ages": list(settings.age_range),
+        "latest_complete": month_name(scope.complete),
         "test": None,
     } | spans

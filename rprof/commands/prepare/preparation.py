@@ -1,42 +1,20 @@
 """All of `prepare`: harmonise, choose, join, and account for every row."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 
 import pandas as pd
 
 from rprof.commands.prepare import report_tables as summaries
-from rprof.commands.prepare.harmonise import read_extracts
+from rprof.commands.prepare.harmonise import left_out_columns, read_extracts
 from rprof.commands.prepare.ledger import excess_of_faults
 from rprof.commands.prepare.port import PreparedPort, prepare_port
-from rprof.commands.prepare.scope import choose_ports, scope_ports
-from rprof.commands.prepare.settings import EXTRACTS, PrepareSettings
+from rprof.commands.prepare.result import Preparation
+from rprof.commands.prepare.scope import scope_ports
+from rprof.commands.prepare.settings import EXTRACTS, NEEDED, PrepareSettings
 from rprof.errors import InputError, SettingsError, listed
 from rprof.io.reading import Source
 
 NO_SCHEDULES = "No schedules were given, so route changes were not looked for."
-
-
-@dataclass(frozen=True, repr=False)
-class Preparation:
-    ports: dict[str, PreparedPort]
-    reconciliation: pd.DataFrame
-    rejects: pd.DataFrame
-    route_changes: pd.DataFrame
-    channel_summary: pd.DataFrame
-    survey_summary: pd.DataFrame
-    sparsity_summary: pd.DataFrame
-    survey_bias: pd.DataFrame
-    notes: tuple[str, ...]
-
-    def __repr__(self) -> str:
-        return f"<Preparation of {listed(self.channel_summary['port'])}>"
-
-    def summary(self) -> str:
-        """The reconciliation and the summary tables, as the command prints them."""
-        from rprof.commands.prepare.summary import summarise
-
-        return summarise(self)
 
 
 def prepare_extracts(
@@ -49,19 +27,19 @@ def prepare_extracts(
 
     That is before the limit on faults is checked, so the receiver must be able to discard it.
     """
-    if missing := [f"--{name}" for name in EXTRACTS[:-1] if not sources.get(name)]:
+    if missing := [f"--{name}" for name in NEEDED if not sources.get(name)]:
         raise SettingsError(f"Give the extracts: {listed(missing)}.")
     given = {name: sources[name] for name in EXTRACTS if sources.get(name)}
-    extracts, carried = read_extracts(given, settings, progress)
-    scopes = scope_ports(extracts, choose_ports(extracts, settings), settings)
+    extracts = read_extracts(given, settings, progress)
+    scopes, notes = scope_ports(extracts, settings)
 
     ports, parts = {}, {}
     # Largest first, so that its files can be written while the rest are joined.
     for scope in sorted(scopes, key=lambda scope: -len(scope.rows["volumes"])):
         progress(f"Joining {scope.port}")
-        port = prepare_port(extracts, scope, carried, settings)
+        port = prepare_port(extracts, scope, settings)
         survey = extracts["survey"].frame.take(scope.rows["survey"])
-        training = survey[settings.windows["train"].holds(survey["month"])]
+        training = survey[scope.months["train"][survey["month"]]]
         parts[scope.port] = summaries.port_summaries(port, training)
         if deliver:
             deliver(port)
@@ -72,15 +50,21 @@ def prepare_extracts(
     reconciliation = pd.concat([e.reconciliation() for e in extracts.values()], ignore_index=True)
     lists = [extract.rejects() for extract in extracts.values()]
     rejects = pd.concat([table for table in lists if len(table)] or lists, ignore_index=True)
-    notes = [f"Carried through as characteristics: {listed(carried)}."] if carried else []
+    carried = [f"Carried through as characteristics: {listed(settings.carried)}."]
+    carried *= bool(settings.carried)
     if excess := excess_of_faults(reconciliation, rejects, settings.max_rejected):
         advice = (
             f"That is past the limit of {settings.max_rejected:.1%}, so nothing was written. "
             "Mend the extracts, or raise --max-rejected to go on and get rejects.csv."
         )
-        raise InputError("\n".join([*excess, *notes, advice]))
+        raise InputError("\n".join([*excess, *carried, advice]))
 
-    notes += [note for scope in scopes for note in scope.notes]
+    notes += carried
+    if "none" not in settings.carry and (left_out := left_out_columns(extracts)):
+        notes.append(
+            f"Left out, though the volumes, finds and survey all have them: {listed(left_out)}. "
+            "To use one as a characteristic, give --carry."
+        )
     notes += [] if "schedules" in given else [NO_SCHEDULES]
     tables = {
         name: pd.concat([parts[scope.port][name] for scope in scopes], ignore_index=True)

@@ -7,6 +7,7 @@ import pandas as pd
 
 from rprof.commands.prepare.port import PreparedPort
 from rprof.io.channels import CHANNELS, EXIT
+from rprof.privacy import SMALLEST_GROUP
 
 MANUAL = CHANNELS.index("Manual")
 
@@ -15,11 +16,15 @@ def _share(part: float, whole: float) -> float:
     return part / whole if whole else np.nan
 
 
+def _rate(finds: float, passengers: float) -> float:
+    return finds / passengers if passengers >= SMALLEST_GROUP else np.nan
+
+
 def port_summaries(port: PreparedPort, survey: pd.DataFrame) -> dict[str, pd.DataFrame]:
     """`survey` is the port's surveyed passengers in the training window."""
     return {
         "route_changes": port.route_changes.assign(port=port.port)[["port", *port.route_changes]],
-        "channel_summary": pd.DataFrame([_channels(port)]),
+        "channel_summary": pd.DataFrame([_channels(port)]).astype({"non_compliant": "Int64"}),
         "survey_summary": pd.DataFrame([_survey(port.port, survey)]),
         "sparsity_summary": pd.DataFrame([_sparsity(port)]),
         "survey_bias": _survey_bias(port),
@@ -35,11 +40,12 @@ def _channels(port: PreparedPort) -> dict[str, Any]:
         "inspected": volume["Manual"],
     }
     passengers, finds = sum(counts.values()), port.train_data["szrscrn"].sum()
+    hidden = min(passengers, port.train_data["total"].sum()) < SMALLEST_GROUP
     return (
         {"port": port.port, "passengers": passengers, **counts, "other": volume["Other"]}
-        | {"non_compliant": finds}
+        | {"non_compliant": None if hidden else finds}
         | {f"{name}_share": _share(count, passengers) for name, count in counts.items()}
-        | {"inspected_ncr": _share(finds, counts["inspected"])}
+        | {"inspected_ncr": np.nan if hidden else _rate(finds, counts["inspected"])}
     )
 
 
@@ -51,7 +57,7 @@ def _survey(port: str, survey: pd.DataFrame) -> dict[str, Any]:
     return (
         {"port": port, "surveys": len(survey)}
         | {f"{name}_share": _share(rows.sum(), len(survey)) for name, rows in groups.items()}
-        | {f"{name}_ncr": survey["found"][rows].mean() for name, rows in groups.items()}
+        | {f"{x}_ncr": _rate(survey["found"][rows].sum(), rows.sum()) for x, rows in groups.items()}
     )
 
 

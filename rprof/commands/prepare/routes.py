@@ -5,16 +5,16 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-from rprof.months import month_name
+from rprof.months import FIRST_YEAR, month_name, month_number
 
 ROUTE_COLUMNS = ["flt", "old_route", "new_route", "first_month", "last_month", "old_flt"]
 
 
-def find_route_changes(schedule: pd.DataFrame, first_month: int) -> pd.DataFrame:
-    """Each spell that a flight spent on a route other than its latest, from `first_month` on.
+def find_route_changes(schedule: pd.DataFrame) -> pd.DataFrame:
+    """Each spell that a flight spent on a route other than its latest.
 
-    A month with no schedule continues the route before it. A number that serves two routes in
-    one month is on both, and that is no change.
+    A month with no schedule continues the route before it, and the first route goes back for ever.
+    A number that serves two routes in one month is on both, and that is no change.
     """
     named = schedule["route"].astype("str").replace("NA", None)
     routes = named.fillna(schedule["airport"].astype("str"))
@@ -24,7 +24,7 @@ def find_route_changes(schedule: pd.DataFrame, first_month: int) -> pd.DataFrame
     for flight, rows in varied.groupby("flt"):
         by_month = rows.groupby("month")["route"].agg(frozenset)
         latest = by_month.iloc[-1]
-        firsts, sets = [first_month, *by_month.index[1:]], list(by_month)
+        firsts, sets = [month_number(FIRST_YEAR, 1), *by_month.index[1:]], list(by_month)
         # A spell ends where the routes differ from the month before.
         starts = [i for i in range(len(sets)) if i == 0 or sets[i] != sets[i - 1]]
         for start, following in pairwise(starts):
@@ -54,7 +54,10 @@ def separate_old_routes(frame: pd.DataFrame, changes: pd.DataFrame) -> pd.DataFr
     return frame.assign(flt=pd.Categorical.from_codes(renamed, levels, validate=False))
 
 
-def route_report(changes: pd.DataFrame, *, separated: bool) -> pd.DataFrame:
+def route_report(changes: pd.DataFrame, first: int, *, separated: bool) -> pd.DataFrame:
+    """The spells from the month `first` on."""
+    changes = changes[changes["last_month"] >= first]
+    changes = changes.assign(first_month=changes["first_month"].clip(lower=first))
     months = {end: changes[end].map(month_name) for end in ("first_month", "last_month")}
     return changes.assign(**months, old_flt=changes["old_flt" if separated else "flt"]).astype(
         "str"

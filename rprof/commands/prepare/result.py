@@ -1,18 +1,38 @@
-"""A preparation in words."""
+"""What `prepare` gives back, and the same in words."""
 
-from typing import TYPE_CHECKING
+from dataclasses import dataclass
 
 import pandas as pd
 
+from rprof.commands.prepare.ledger import in_scope
+from rprof.commands.prepare.port import PreparedPort
+from rprof.errors import listed
 from rprof.text import bullets, table_lines
-
-if TYPE_CHECKING:
-    from rprof.commands.prepare.preparation import Preparation
 
 CHANGES_SHOWN = 8
 
 
-def summarise(result: "Preparation") -> str:
+@dataclass(frozen=True, repr=False)
+class Preparation:
+    ports: dict[str, PreparedPort]
+    reconciliation: pd.DataFrame
+    rejects: pd.DataFrame
+    route_changes: pd.DataFrame
+    channel_summary: pd.DataFrame
+    survey_summary: pd.DataFrame
+    sparsity_summary: pd.DataFrame
+    survey_bias: pd.DataFrame
+    notes: tuple[str, ...]
+
+    def __repr__(self) -> str:
+        return f"<Preparation of {listed(self.channel_summary['port'])}>"
+
+    def summary(self) -> str:
+        """The reconciliation and the summary tables, as the command prints them."""
+        return _summarise(self)
+
+
+def _summarise(result: Preparation) -> str:
     ledger = result.reconciliation.drop(columns="fault")
     ledger["extract"] = ledger["extract"].mask(ledger["extract"].duplicated(), "")
     ledger["reason"] = ledger["reason"].str.partition(". ")[0]
@@ -36,10 +56,10 @@ def summarise(result: "Preparation") -> str:
     )
 
 
-def problems(result: "Preparation") -> list[str]:
+def problems(result: Preparation) -> list[str]:
     """What a reader of the results should know about the extracts."""
     ledger, lines = result.reconciliation, []
-    counted = ledger[ledger["status"].isin(["used", "rejected"])].groupby("extract")["rows"].sum()
+    counted = in_scope(ledger).groupby("extract")["rows"].sum()
     for name, faults in (
         ledger[ledger["fault"]].groupby("extract", sort=False)["rows"].sum().items()
     ):
@@ -57,4 +77,8 @@ def problems(result: "Preparation") -> list[str]:
 def _shown(table: pd.DataFrame) -> pd.DataFrame:
     rates = [name for name in table.columns if name.endswith(("_share", "_ncr"))]
     percentages = {name: table[name].map("{:.1%}".format).replace("nan%", "") for name in rates}
+    if "non_compliant" in table:  # blank where it is withheld
+        percentages["non_compliant"] = pd.Series(
+            ["" if pd.isna(finds) else f"{finds:,}" for finds in table["non_compliant"]]
+        )
     return table.assign(**percentages).rename(columns=lambda name: name.removesuffix("_share"))
