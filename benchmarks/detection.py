@@ -19,10 +19,10 @@ import rprof
 from rprof.commands.compare.candidates import Port, Trainer
 from rprof.commands.compare.gain import Gain, Ranks
 from rprof.io.training import load_inputs
-from rprof.models.design import Response
-from rprof.models.fit import fit_rate
-from rprof.models.fitted import FittedModel
-from rprof.profiling.leakage import LINK
+from rprof.models.glmer import Glmer
+from rprof.models.linked import LINK, Link
+from rprof.models.rate_model import Rate
+from rprof.models.spec import Spec
 from rprof.settings.generate import Settings
 from rprof.synthetic.port import SimulatedPort
 from rprof.synthetic.sizes import SIZES, WORLDS, PortSize
@@ -57,27 +57,13 @@ def true_rates(cohorts: pd.DataFrame, port: SimulatedPort) -> np.ndarray:
     return joined["true_approach_rate"].to_numpy()
 
 
-class Anchored:
+class Anchored(Glmer):
     """A challenger to `linked`: the leakage models take gender and age from step 6 as well."""
 
-    def __call__(
-        self, title: str, cohorts: pd.DataFrame, response: Response, settings: Settings, *_: object
-    ) -> FittedModel:
-        if LINK not in cohorts:
-            self.latest = fit_rate(title, cohorts, response, settings)
-            return self.latest
-        ncr = self.latest
-        anchored = cohorts.assign(**{LINK: ncr.log_odds(cohorts)})
-        model = fit_rate(title, anchored, response, settings.without("gender").without("age"))
-        # Spell the one slope out in terms of the columns that the pipeline predicts from.
-        slope, levels = model.slopes[LINK], dict(model.levels)
-        for name, term in ncr.levels.items():
-            table = slope * term.table
-            table = table.add(levels[name].table, fill_value=0) if name in levels else table
-            levels[name] = replace(term, table=table)
-        slopes = {name: slope * value for name, value in ncr.slopes.items()}
-        intercept = model.intercept + slope * ncr.intercept
-        return replace(model, intercept=intercept, slopes=slopes, levels=levels)
+    def spec_for(self, rate: Rate) -> Spec:
+        if not rate.name.startswith("leak"):
+            return rate.spec
+        return rate.spec.without("gender", "age").plus(Link(LINK, rate.earlier["ncr"], 0.0, 1.0))
 
 
 def captures(world: str, seed: int) -> dict[str, object]:
@@ -87,9 +73,10 @@ def captures(world: str, seed: int) -> dict[str, object]:
     result = rprof.compare(
         *tables, port.test_data, models="all", other_ports=other_ports, resamples=100
     )
-    linked, test = Settings(model="linked"), result.test_data
-    cohorts, volumes = load_inputs(*tables, linked)
-    challenger = Trainer(Port(cohorts.frame, volumes), test, linked, Anchored()).algorithm(linked)
+    usual, test = Settings(), result.test_data
+    cohorts, volumes = load_inputs(*tables, usual)
+    trainer = Trainer(Port(cohorts.frame, volumes), test, usual, lambda _: Anchored())
+    challenger = trainer.algorithm(usual)
     truth, passengers = true_rates(test, port), test["total"].to_numpy(float)
     ranks = {"the true ranking": Ranks(truth), **result.ranks, "anchored": challenger.ranks}
     gains = {name: Gain.of(x, truth * passengers, passengers) for name, x in ranks.items()}

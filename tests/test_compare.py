@@ -24,8 +24,12 @@ import rprof
 from rprof.commands.compare import terms
 from rprof.commands.compare.gain import Gain, Ranks
 from rprof.commands.compare.historical import _groups, smoothed
-from rprof.models import fit
+from rprof.models import design
+from rprof.models.glmer import Glmer
+from rprof.models.rate_model import Rate
 from rprof.models.rbridge import session
+from rprof.models.response import Response
+from rprof.models.spec import Numeric, Spec
 from rprof.settings.evaluation import CANDIDATES
 from rprof.settings.generate import Settings
 
@@ -143,8 +147,8 @@ def test_your_own_learner_takes_all_five_places(small):
 
 
 def test_the_spline_basis_is_rs(port, folder):
-    extend, settings = terms.spline(port.train_data, Settings())
-    ours = extend(port.train_data)[list(settings.add_numeric)].to_numpy()
+    extend, spec = terms.spline(port.train_data, Spec.of(Settings().characteristics))
+    ours = extend(port.train_data)[spec.names(Numeric)].to_numpy()
     in_r = r_numbers("splines::bs(read.csv('input_data/train_data.csv')$age, df = 5)", cwd=folder)
     np.testing.assert_allclose(ours.ravel(order="F"), in_r, atol=1e-12)
 
@@ -152,18 +156,18 @@ def test_the_spline_basis_is_rs(port, folder):
 def test_interactions_are_glmers(tmp_path):
     port = rprof.simulate("small", seed=1, world="curved")
     write_inputs(tmp_path, port.train_data, port.channel_volumes)
-    extend, settings = terms.interactions(port.train_data, Settings())
+    extend, spec = terms.interactions(port.train_data, Spec.of(Settings().characteristics))
     data = extend(port.train_data)
-    response = fit.Response.of_counts("rate", data["szrscrn"], "total", data["total"])
+    response = Response.of_counts("", "rate", data["szrscrn"], "total", data["total"])
     in_r = r_numbers(
         """d <- read.csv('input_data/train_data.csv'); d$a <- (d$age - 40) / 20;
         predict(glmer(cbind(szrscrn, total - szrscrn) ~ gender * a + (1 | flt) + (1 | origin) +
         (1 | flt:origin), d, binomial, glmerControl('bobyqa', calc.derivs = FALSE)))""",
         cwd=tmp_path,
     )
-    for fitter in (fit.fit_rate, fit.fit_replicate):
+    for model in (Glmer(), Glmer().for_replicates()):
         np.testing.assert_allclose(
-            fitter("", data, response, settings).log_odds(data), in_r, atol=2e-3
+            model.fit(Rate("ncr", response, data, spec)).log_odds(data), in_r, atol=2e-3
         )
 
 
@@ -201,7 +205,7 @@ def test_national_is_algorithm_1_on_the_ports_added_together(everything, small):
 
 
 def test_a_candidate_past_its_limit_is_refused_by_name_and_the_rest_run(port, monkeypatch):
-    monkeypatch.setattr(fit, "MAX_DENSE_ENTRIES", 20_000)
+    monkeypatch.setattr(design, "MAX_DENSE_ENTRIES", 20_000)
     result = compare(port, models=["glm", "survey"])
     assert list(result.table["model"].unique()) == ["glmer", "survey"]
     assert re.search(r"Refused\n  - glm: .* past the limit", result.summary())

@@ -7,14 +7,16 @@ from helpers import r_numbers, read, rscript
 from scipy.special import expit
 
 import rprof
-from rprof.models.design import Response, build_design
+from rprof.models.design import build_design
 from rprof.models.fast import search
 from rprof.models.fast.laplace import Laplace
-from rprof.models.fit import fit_rate
-from rprof.models.glmer import fit_glmer
+from rprof.models.glmer import Glmer
+from rprof.models.rate_model import Rate
+from rprof.models.response import Response
+from rprof.models.spec import Fixed, Numeric, Random, Spec
 from rprof.settings.generate import Settings
 
-STANDARD = ["flt", "origin", "gender", "age"]
+USUAL = Spec.of(Settings().characteristics)
 TIGHT = "control = glmerControl('bobyqa', tolPwrss = 1e-11, calc.derivs = FALSE)"
 FORMULA = "approach_rate ~ gender + age + (1 | flt) + (1 | origin)"
 
@@ -39,21 +41,22 @@ def lme4_data(name, folder, categories):
     )
 
 
-def final_design(result, settings):
-    cohorts = result.cohorts
-    rate, total = cohorts["approach_rate"].to_numpy(), cohorts["total"].to_numpy(dtype=float)
-    return build_design(cohorts, Response("approach_rate", rate, "total", total), settings)
+def fit(cohorts, response, *terms, **options):
+    spec = Spec(terms) if terms else USUAL
+    return Glmer(**options).fit(Rate("ncr", response, cohorts.assign(total=response.weight), spec))
+
+
+def final_response(result):
+    rate, total = (result.cohorts[name].to_numpy(float) for name in ("approach_rate", "total"))
+    return Response("Final", "approach_rate", rate, "total", total)
 
 
 @pytest.mark.parametrize("optimizer", ["auto", "lme4"])
 @pytest.mark.parametrize("legacy", [False, True])
 def test_cbpp(tmp_path, legacy, optimizer):
     data = lme4_data("cbpp", tmp_path, ["herd", "period"])
-    settings = Settings(
-        drop=STANDARD, add_random=["herd"], add_fixed=["period"], legacy=legacy, optimizer=optimizer
-    )
-    response = Response.of_counts("rate", data["incidence"], "size", data["size"])
-    model = fit_rate("cbpp", data, response, settings)
+    response = Response.of_counts("Test", "rate", data["incidence"], "size", data["size"])
+    model = fit(data, response, Random("herd"), Fixed("period"), legacy=legacy, optimizer=optimizer)
     live = r_numbers(
         f"""m <- glmer(cbind(incidence, size - incidence) ~ period + (1 | herd), cbpp, binomial,
         {TIGHT}); c(getME(m, 'theta'), fixef(m), sqrt(diag(as.matrix(vcov(m)))), fitted(m))"""
@@ -71,16 +74,9 @@ def test_cbpp(tmp_path, legacy, optimizer):
 @pytest.mark.parametrize("legacy", [False, True])
 def test_verbagg(tmp_path, legacy):
     data = lme4_data("VerbAgg", tmp_path, ["Gender", "btype", "situ", "id", "item"])
-    data = data.rename(columns={"Gender": "gender"})
-    settings = Settings(
-        drop=["flt", "origin", "age"],
-        add_numeric=["Anger"],
-        add_fixed=["btype", "situ"],
-        add_random=["id", "item"],
-        legacy=legacy,
-    )
-    response = Response.of_counts("r2", data["r2"] == "Y", "n", np.ones(len(data)))
-    model = fit_rate("VerbAgg", data, response, settings)
+    terms = Numeric("Anger"), *map(Fixed, ["Gender", "btype", "situ"]), Random("id"), Random("item")
+    response = Response.of_counts("Test", "r2", data["r2"] == "Y", "n", np.ones(len(data)))
+    model = fit(data, response, *terms, legacy=legacy)
     # At 1e-11, glmer's inner loop still moves this deviance in the third decimal place.
     tighter = TIGHT.replace("1e-11", "1e-12")
     deviance, *live = r_numbers(
@@ -130,18 +126,20 @@ def test_lme4s_optimiser_cannot_improve_on_the_saved_model(tmp_path, port, legac
 
 @pytest.mark.parametrize("legacy", [False, True])
 @pytest.mark.parametrize("wrong", ["intercept", "sd", "zero sd"])
-def test_a_wrong_start_is_caught_and_handed_to_lme4(result, legacy, wrong):
-    settings = Settings(legacy=legacy)
-    design = final_design(result, settings)
-    right = fit_glmer("Final", design, settings)
-    start = np.r_[list(right.standard_deviations.values()), right.fixed_effects["estimate"]]
-    assert not fit_glmer("Final", design, settings, start=start).notes
+def test_a_wrong_search_is_caught_and_handed_to_lme4(result, monkeypatch, legacy, wrong):
+    right, locate = fit(result.cohorts, final_response(result), legacy=legacy), search.locate
+    assert not right.notes
 
-    position, factor = {"intercept": (2, 1.01), "sd": (0, 1.1), "zero sd": (0, 0)}[wrong]
-    start[position] *= factor
-    mended = fit_glmer("Final", design, settings, start=start)
+    def astray(laplace, coefficients):
+        position, factor = {"intercept": (2, 1.01), "sd": (0, 1.2), "zero sd": (0, 1e-10)}[wrong]
+        parameters = locate(laplace, coefficients)[-1].parameters.copy()
+        parameters[position] *= factor
+        return [laplace.at(parameters)]
+
+    monkeypatch.setattr(search, "locate", astray)
+    mended = fit(result.cohorts, final_response(result), legacy=legacy)
     assert mended.record.route == "lme4 optimiser"
-    assert "lme4's own optimiser took over" in mended.notes[0]
+    assert "lme4's own optimiser took over" in mended.notes[-1]
     cohorts = result.cohorts
     np.testing.assert_allclose(mended.log_odds(cohorts), right.log_odds(cohorts), atol=1e-4)
 
@@ -149,7 +147,8 @@ def test_a_wrong_start_is_caught_and_handed_to_lme4(result, legacy, wrong):
 @pytest.mark.parametrize("rounded", [False, True])
 @pytest.mark.parametrize("added", [(), ("gender",)])
 def test_the_gradient_is_the_slope_of_the_deviance(result, rounded, added):
-    design = final_design(result, Settings(add_random=added))
+    spec = USUAL.without(*added).plus(*map(Random, added))
+    design = build_design(result.cohorts, final_response(result), spec, legacy=rounded)
     laplace = Laplace(design, rounded=rounded)
     beta = np.r_[-2.5, np.full(len(design.coefficients) - 1, 0.01)]
     here = np.r_[np.linspace(0.05, 0.3, len(design.random)), beta]
@@ -168,7 +167,7 @@ def test_legacy_mode_follows_lme4_when_there_are_several_minima():
         rprof.generate(port.train_data, port.channel_volumes, optimizer=way, **settings)
         for way in ("auto", "lme4")
     )
-    assert "more than one minimum" in fast.models["risk"].notes[0]
+    assert "more than one minimum" in fast.models["risk"].notes[-1]
     np.testing.assert_allclose(fast.cohorts["risk"], slow.cohorts["risk"], rtol=1e-3)
 
 
@@ -176,8 +175,8 @@ def test_the_search_alone_recovers_simulated_truth():
     port = rprof.simulate("adelaide", seed=5)
     truth = port.truth
     carriers = np.random.default_rng(0).binomial(truth["total"], truth["true_approach_rate"])
-    response = Response.of_counts("rate", carriers, "total", truth["total"])
-    design = build_design(truth, response, Settings())
+    response = Response.of_counts("Test", "rate", carriers, "total", truth["total"])
+    design = build_design(truth, response, USUAL, legacy=False)
     *_, gender, age = search.locate(Laplace(design, rounded=False), 3)[-1].parameters
     assert gender == pytest.approx(-0.23, abs=0.03)
     assert age == pytest.approx(0.01, abs=0.001)
@@ -187,8 +186,8 @@ def test_the_search_alone_recovers_simulated_truth():
 def test_a_response_that_the_model_fits_exactly(result, optimizer):
     cohorts = result.cohorts
     rate = expit(-3 + 0.01 * cohorts["age"].to_numpy())
-    response = Response("rate", rate, "total", cohorts["total"].to_numpy(dtype=float))
-    model = fit_rate("Exact", cohorts, response, Settings(optimizer=optimizer))
+    response = Response("Exact", "rate", rate, "total", cohorts["total"].to_numpy(dtype=float))
+    model = fit(cohorts, response, optimizer=optimizer)
     assert model.standard_deviations == {"flt": 0, "origin": 0}
     assert model.record.singular
     np.testing.assert_allclose(expit(model.log_odds(cohorts)), rate, rtol=1e-5)
@@ -204,7 +203,7 @@ def test_a_redundant_term_goes_to_lme4_and_changes_nothing(port, result):
 
 def test_glm_takes_over_when_no_random_term_is_left():
     data = pd.DataFrame({"flt": pd.Categorical(["A"] * 2), "gender": pd.Categorical(["F", "M"])})
-    response = Response.of_counts("rate", [10, 30], "total", [100, 100])
-    model = fit_rate("Two rows", data, response, Settings(drop=["origin", "age"]))
+    response = Response.of_counts("Test", "rate", [10, 30], "total", [100, 100])
+    model = fit(data, response, Random("flt"), Fixed("gender"))
     assert model.notes[0] == "flt has one level, and is left out."
     np.testing.assert_allclose(expit(model.log_odds(data)), [0.1, 0.3])

@@ -5,7 +5,6 @@ import pytest
 from helpers import with_gender_x
 
 import rprof
-from rprof.models.fit import fit_rate
 from rprof.models.thin_levels import group_levels
 from rprof.profiling.leakage import fit_leakage
 
@@ -51,9 +50,8 @@ def test_a_thin_leakage_survey_becomes_the_pooled_rate(port):
 
 
 def test_a_channel_with_no_surveys_takes_the_others_rate(result):
-
     cohorts = result.cohorts.assign(svyscrn=0, lkgscrn=0)
-    models = fit_leakage(cohorts, result.settings, fit_rate)
+    models = fit_leakage(cohorts, lambda name, _: result.models[name])
     expected = result.models["leak_exit"].log_odds(cohorts)
     np.testing.assert_array_equal(models["leak_screen"].log_odds(cohorts), expected)
     assert "takes the other's rate" in models["leak_screen"].notes[0]

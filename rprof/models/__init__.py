@@ -1,1 +1,1 @@
-"""One binomial model: its terms, fitting it, and predicting from it."""
+"""The models that can fill Algorithm 1's five places: their terms, fitting and prediction."""

@@ -8,28 +8,15 @@ import numpy as np
 import pandas as pd
 
 from rprof.arrays import Floats, Ints
-from rprof.errors import listed
+from rprof.errors import InputError, listed
 from rprof.io.grouping import combinations
-from rprof.models.rbridge.values import Factor
+from rprof.models.rbridge.values import Call, Factor
+from rprof.models.response import Response
+from rprof.models.spec import Fixed, Numeric, Pooled, Random, Spec, Term
 from rprof.models.thin_levels import MIN_EVENTS, POOL, group_levels, is_thin
-from rprof.pathway import Characteristic
-from rprof.settings.generate import Settings
 
-
-@dataclass(frozen=True)
-class Response:
-    """A rate for each cohort and the trials behind it, with the names that R shows for them."""
-
-    name: str
-    rate: Floats
-    weight_name: str
-    weight: Floats
-
-    @classmethod
-    def of_counts(cls, name: str, successes: Any, weight_name: str, trials: Any) -> "Response":
-        weight = np.asarray(trials, dtype=float)
-        rate = np.divide(np.asarray(successes), weight, np.zeros_like(weight), where=weight > 0)
-        return cls(name, rate, weight_name, weight)
+# R holds the fixed-effects matrix densely, in several copies.
+MAX_DENSE_ENTRIES = 100_000_000
 
 
 @dataclass
@@ -37,16 +24,23 @@ class Design:
     """What is fitted. It holds only the rows of positive weight."""
 
     response: Response
+    legacy: bool
+    spec: Spec = field(default_factory=Spec)  # the terms that are left
     columns: dict[str, Factor | Floats] = field(default_factory=dict)
     fixed: list[str] = field(default_factory=list)
     random: dict[str, Factor] = field(default_factory=dict)
     # For each fixed category, the group that each level is fitted in; absent levels too.
     groups: dict[str, dict[str, str]] = field(default_factory=dict)
+    passengers: dict[str, dict[str, float]] = field(default_factory=dict)  # of the same levels
     notes: list[str] = field(default_factory=list)
 
     @property
     def rows(self) -> int:
         return len(self.response.weight)
+
+    @property
+    def formula(self) -> Call:
+        return self.spec.formula(self.response.name)
 
     def group_factor(self, name: str) -> Factor:
         """The group of each level present. The first group is the baseline, and the pool last."""
@@ -90,26 +84,42 @@ class Design:
         counts = {response.name: response.rate, response.weight_name: response.weight}
         return {
             "columns": counts | self.columns,
-            "fixed": self.fixed,
+            "formula": self.formula,
             "random": list(self.random),
             "groups": {name: self.group_factor(name) for name in self.groups},
         }
 
 
-def build_design(cohorts: pd.DataFrame, response: Response, settings: Settings) -> Design:
+def build_design(cohorts: pd.DataFrame, response: Response, spec: Spec, *, legacy: bool) -> Design:
+    require_within_size_limit(cohorts, spec)
+    response.require_both_outcomes()
     used = response.weight > 0
     rows = slice(None) if used.all() else np.flatnonzero(used)
-    design = Design(
-        Response(response.name, response.rate[rows], response.weight_name, response.weight[rows])
-    )
-    for characteristic in settings.characteristics:
-        column = cohorts[characteristic.name]
-        if characteristic.kind == "numeric":
-            _add_number(design, characteristic.name, column.to_numpy(dtype=float)[rows])
+    design = Design(response.take(rows), legacy)
+    for term in spec.terms:
+        column = term.column(cohorts)
+        if isinstance(term, Numeric):
+            _add_number(design, term.name, column[rows])
         else:
-            factor = Factor(column.cat.codes.to_numpy()[rows], list(column.cat.categories))
-            _add_category(design, characteristic, factor, settings)
+            _add_category(design, term, Factor(column.codes[rows], list(column.categories)))
+        if term.name in design.columns:
+            design.spec = design.spec.plus(term)
+        if term.name in design.groups:
+            passengers = np.bincount(column.codes, cohorts["total"], len(column.categories))
+            design.passengers[term.name] = dict(zip(column.categories, passengers, strict=True))
     return design
+
+
+def require_within_size_limit(cohorts: pd.DataFrame, spec: Spec) -> None:
+    """Refuse a table whose fixed effects R could not hold. The first fit answers for all five."""
+    levels = [len(t.column(cohorts).categories) for t in spec.terms if isinstance(t, Fixed)]
+    columns = 1 + len(spec.names(Numeric)) + sum(levels) - len(levels)
+    if len(cohorts) * columns > MAX_DENSE_ENTRIES:
+        remedy = "Use --model glmer" if spec.names(Pooled) else "Use --add-random"
+        raise InputError(
+            f"{len(cohorts):,} cohorts × {columns:,} fixed effects is past the limit of "
+            f"{MAX_DENSE_ENTRIES:,}. {remedy} for characteristics with many levels."
+        )
 
 
 def _add_number(design: Design, name: str, values: Floats) -> None:
@@ -120,22 +130,20 @@ def _add_number(design: Design, name: str, values: Floats) -> None:
     design.fixed.append(name)
 
 
-def _add_category(
-    design: Design, characteristic: Characteristic, factor: Factor, settings: Settings
-) -> None:
-    name, (codes, levels) = characteristic.name, factor
+def _add_category(design: Design, term: Term, factor: Factor) -> None:
+    name, (codes, levels) = term.name, factor
     trials = np.bincount(codes, design.response.weight, len(levels))
     seen = trials > 0
     present = Factor(
         codes if seen.all() else (np.cumsum(seen, dtype=codes.dtype) - 1)[codes],
         [level for level, has_rows in zip(levels, seen, strict=True) if has_rows],
     )
-    if characteristic.kind == "random" and settings.mixed:
+    if isinstance(term, Random):
         groups = None
     else:
         successes = np.bincount(codes, design.response.weight * design.response.rate, len(levels))
-        pool = characteristic.kind == "random"
-        groups = group_levels(levels, successes, trials, pool=pool, legacy=settings.legacy)
+        pool = isinstance(term, Pooled)
+        groups = group_levels(levels, successes, trials, pool=pool, legacy=design.legacy)
         design.notes += _describe_groups(name, groups, successes, trials)
 
     if len(present.levels if groups is None else set(groups.values())) == 1:

@@ -1,7 +1,8 @@
 """A fitted model as plain numbers, and prediction from it without R."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,10 @@ from scipy.special import ndtr, ndtri
 
 from rprof.arrays import Floats
 from rprof.models.design import Design
+from rprof.models.predictor import ByLevel, BySlope, Predictor, unseen_fixed_effect
 from rprof.models.rbridge.session import RObject
+from rprof.models.spec import Spec
+from rprof.models.thin_levels import POOL
 
 
 @dataclass(frozen=True)
@@ -34,6 +38,11 @@ class LevelEffects:
     table: pd.DataFrame  # indexed by level: estimate, std_error
     sd: float | None = None
     groups: dict[str, str] = field(default_factory=dict)
+    unseen: float = 0.0  # the effect of any other level
+
+    @property
+    def estimates(self) -> dict[str, float]:
+        return dict(zip(self.table.index, self.table["estimate"], strict=True))
 
 
 @dataclass(frozen=True)
@@ -41,7 +50,8 @@ class FittedModel:
     title: str
     intercept: float
     record: FitRecord
-    fixed_effects: pd.DataFrame
+    fixed_effects: pd.DataFrame = field(default_factory=lambda: coefficient_table([], [], []))
+    spec: Spec = field(default_factory=Spec)  # the terms that were fitted
     slopes: dict[str, float] = field(default_factory=dict)
     levels: dict[str, LevelEffects] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
@@ -51,14 +61,27 @@ class FittedModel:
     def standard_deviations(self) -> dict[str, float]:
         return {name: term.sd for name, term in self.levels.items() if term.sd is not None}
 
-    def without_random_effects(self) -> "FittedModel":
-        fixed = {name: term for name, term in self.levels.items() if term.sd is None}
-        return replace(self, levels=fixed)
+    @property
+    def mixed(self) -> bool:
+        return bool(self.standard_deviations)
 
-    def random_effects_on(self, cohorts: pd.DataFrame) -> Floats:
-        """Each cohort's summed random effects."""
-        random = {name: term for name, term in self.levels.items() if term.sd is not None}
-        return replace(self, intercept=0.0, slopes={}, levels=random).log_odds(cohorts)
+    def with_note(self, note: str) -> Self:
+        return replace(self, notes=(*self.notes, note))
+
+    def without(self, *names: str) -> Self:
+        """The numbers of the other terms, not fitted again."""
+        return replace(
+            self,
+            spec=self.spec.without(*names),
+            slopes={name: slope for name, slope in self.slopes.items() if name not in names},
+            levels={name: term for name, term in self.levels.items() if name not in names},
+            r_object=None,
+        )
+
+    def random_part(self) -> Self:
+        """Its log-odds are each cohort's summed random effects."""
+        fixed = (name for name in self.spec.names() if name not in self.standard_deviations)
+        return replace(self.without(*fixed), intercept=0.0)
 
     def level_table(self, characteristics: list[str]) -> pd.DataFrame:
         """Each level's effect with its 95% interval: the numbers in Figure 8.1."""
@@ -75,15 +98,13 @@ class FittedModel:
         return table.assign(lower=table["estimate"] - reach, upper=table["estimate"] + reach)
 
     def log_odds(self, cohorts: pd.DataFrame) -> Floats:
-        """Predict for checked cohorts. A level that had no rows in the fit adds nothing."""
-        total = np.full(len(cohorts), self.intercept)
-        for name, slope in self.slopes.items():
-            total += slope * cohorts[name].to_numpy()
-        for name, term in self.levels.items():
-            column = cohorts[name].cat
-            effects = term.table["estimate"].reindex(column.categories, fill_value=0.0)
-            total += effects.to_numpy()[column.codes.to_numpy()]
-        return total
+        """Predict for checked cohorts. An unseen level scores as it does in a profile."""
+        effects: dict[str, ByLevel | BySlope] = {
+            name: ByLevel(term.estimates, term.unseen) for name, term in self.levels.items()
+        }
+        effects |= {name: BySlope(slope) for name, slope in self.slopes.items()}
+        predictor = Predictor(self.intercept, effects)
+        return predictor.predict(self.spec.columns(cohorts), len(cohorts))[0]
 
 
 def coefficient_table(terms: list[str], estimate: Any, std_error: Any) -> pd.DataFrame:
@@ -94,17 +115,16 @@ def coefficient_table(terms: list[str], estimate: Any, std_error: Any) -> pd.Dat
 
 
 def read_fit(
-    title: str,
     design: Design,
     values: dict[str, Any],
     record: FitRecord,
-    notes: list[str],
-    r_object: RObject | None,
+    warnings: Sequence[str] = (),
+    r_object: RObject | None = None,
 ) -> FittedModel:
     """Name the numbers that R returned."""
     labels = [name + level for name, level in design.coefficients]
     table = coefficient_table(labels, values["estimate"], values["std_error"])
-    notes = [*design.notes, *notes]
+    notes = [*design.notes, *warnings]
     notes += [
         f"{label} adds nothing to the other terms, and is left out."
         for label in table.index[table["estimate"].isna()]
@@ -124,8 +144,19 @@ def read_fit(
             notes.append(f"{name} has a standard deviation of zero: its levels do not differ.")
     for name, groups in design.groups.items():
         rows = np.array([row_of.get((name, group), (0.0, 0.0)) for group in groups.values()])
-        levels[name] = LevelEffects(effects(list(groups), rows), groups=groups)
+        pooled = next((level for level, group in groups.items() if group == POOL), None)
+        estimates = dict(zip(groups, rows[:, 0], strict=True))
+        unseen = unseen_fixed_effect(estimates, design.passengers[name], pooled)
+        levels[name] = LevelEffects(effects(list(groups), rows), groups=groups, unseen=unseen)
     slopes = {name: float(row_of[name, ""][0]) for name in design.fixed if name not in levels}
     return FittedModel(
-        title, float(numbers[0, 0]), record, table.dropna(), slopes, levels, tuple(notes), r_object
+        design.response.title,
+        float(numbers[0, 0]),
+        record,
+        table.dropna(),
+        design.spec,
+        slopes,
+        levels,
+        tuple(notes),
+        r_object,
     )

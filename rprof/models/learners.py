@@ -1,75 +1,87 @@
 """Classifiers in scikit-learn's form, as the five models of Algorithm 1 (§4.4)."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.special import logit
+from sklearn import get_config
 from sklearn.base import BaseEstimator, clone
 from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
 from sklearn.naive_bayes import CategoricalNB
+from sklearn.pipeline import Pipeline
+from sklearn.utils.validation import has_fit_parameter
 from threadpoolctl import threadpool_limits
 
 from rprof.arrays import Floats
-from rprof.models.design import Response
-from rprof.models.fit import require_both_outcomes
-from rprof.models.fitted import FitRecord, FittedModel, coefficient_table
-from rprof.models.r_calls import cannot_fit
-from rprof.settings.generate import Settings
+from rprof.errors import FitError
+from rprof.models.fitted import FitRecord, FittedModel
+from rprof.models.rate_model import Rate, RateModel
 
 NEAREST = 1e-9  # to a rate of 0 or 1, which raking and the logit cannot take
 EVENTS_A_LEAF = 10
 DRAWS_A_TREE = 100_000
 
 
-@dataclass(frozen=True, kw_only=True)
-class LearnedModel(FittedModel):
-    rates: Callable[[pd.DataFrame], Floats]
-
-    def log_odds(self, cohorts: pd.DataFrame) -> Floats:
-        return np.asarray(logit(np.clip(self.rates(cohorts), NEAREST, 1 - NEAREST)))
-
-
 @dataclass(frozen=True)
-class LearnerFitter:
+class Learner(RateModel):
     """The classifier sees a cohort as two rows, weighted by its successes and by its failures."""
 
-    learner: Any
+    classifier: Any
 
-    def __call__(
-        self,
-        title: str,
-        cohorts: pd.DataFrame,
-        response: Response,
-        settings: Settings,
-        _: FittedModel | None = None,
-    ) -> FittedModel:
-        require_both_outcomes(title, response)
-        names = [c.name for c in settings.characteristics]
+    def fit(self, rate: Rate) -> FittedModel:
+        response, table = rate.response, rate.cohorts[rate.spec.names()]
+        response.require_both_outcomes()
         weights = np.r_[1 - response.rate, response.rate] * np.tile(response.weight, 2)
         kept = np.flatnonzero(weights > 0)
-        outcome, rows = np.divmod(kept, len(cohorts))
-        learner = clone(self.learner, safe=False)
-        learner.fit(cohorts[names].iloc[rows], outcome, sample_weight=weights[kept])
+        outcome, rows = np.divmod(kept, len(table))
+        classifier = clone(self.classifier, safe=False)
+        try:
+            weighting = dict.fromkeys(_weight_arguments(classifier), weights[kept])
+            classifier.fit(table.iloc[rows], outcome, **weighting)
+        except (TypeError, ValueError) as error:
+            raise response.cannot_fit(f"the learner reports: {_first_line(error)}") from error
+        record = FitRecord(type(classifier).__name__, int((response.weight > 0).sum()))
+        return LearnedModel(
+            response.title, 0.0, record, spec=rate.spec, classifier=classifier, trained_on=table[:0]
+        )
 
-        def rates(table: pd.DataFrame) -> Floats:
-            predicted = np.asarray(learner.predict_proba(_recoded(table[names], cohorts)))[:, 1]
-            if not np.isfinite(predicted).all():
-                raise cannot_fit(title, "the learner predicts values that are not numbers.")
-            return np.asarray(predicted, dtype=float)
 
-        record = FitRecord(type(self.learner).__name__, int((response.weight > 0).sum()))
-        return LearnedModel(title, 0.0, record, coefficient_table([], [], []), rates=rates)
+@dataclass(frozen=True, kw_only=True)
+class LearnedModel(FittedModel):
+    classifier: Any
+    trained_on: pd.DataFrame  # no rows: only the columns and their categories
+
+    def log_odds(self, cohorts: pd.DataFrame) -> Floats:
+        """The classifier sees the training data's categories, and any other level as missing."""
+        table = cohorts[list(self.trained_on)]
+        for name, column in self.trained_on.select_dtypes("category").items():
+            table[name] = table[name].cat.set_categories(column.cat.categories)
+        try:
+            rates = np.asarray(self.classifier.predict_proba(table), dtype=float)[:, 1]
+        except (TypeError, ValueError) as error:
+            reason = _first_line(error)
+            raise FitError(f"{self.title}: the learner cannot predict: {reason}") from error
+        if not np.isfinite(rates).all():
+            raise FitError(f"{self.title}: the learner predicts values that are not numbers.")
+        return np.asarray(logit(np.clip(rates, NEAREST, 1 - NEAREST)))
 
 
-def _recoded(table: pd.DataFrame, train: pd.DataFrame) -> pd.DataFrame:
-    """With the training data's categories. A level that is not among them becomes missing."""
-    categories = table.select_dtypes("category")
-    return table.assign(
-        **{str(x): c.cat.set_categories(train[x].cat.categories) for x, c in categories.items()}
-    )
+def _weight_arguments(classifier: Any) -> list[str]:
+    """What `fit` calls the weights. A Pipeline takes them step by step, unless it routes them."""
+    if not isinstance(classifier, Pipeline) or get_config()["enable_metadata_routing"]:
+        return ["sample_weight"]
+    *transformers, (last, final) = classifier.steps
+    weighted = (name for name, step in transformers if has_fit_parameter(step, "sample_weight"))
+    return [
+        *(f"{name}__sample_weight" for name in weighted),
+        *(f"{last}__{argument}" for argument in _weight_arguments(final)),
+    ]
+
+
+def _first_line(error: Exception) -> str:
+    return str(error).strip().partition("\n")[0]
 
 
 class BuiltIn(BaseEstimator):  # type: ignore[misc]
@@ -86,6 +98,10 @@ class BuiltIn(BaseEstimator):  # type: ignore[misc]
         self._model = self._classifier(min(rate, 1 - rate), sample_weight.sum())
         with threadpool_limits(1, "openmp"):  # its threads spin when a core is busy
             self._model.fit(self._coded(table), outcome, sample_weight=sample_weight)
+        if self.name == "bayes":
+            for position in np.flatnonzero(table.dtypes == "category"):
+                # Smoothing would count an unseen level as strong evidence for the rarer outcome.
+                self._model.feature_log_prob_[position][:, -1] = 0
         return self
 
     def predict_proba(self, table: pd.DataFrame) -> Any:

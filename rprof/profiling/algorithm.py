@@ -1,4 +1,20 @@
-"""Algorithm 1 of the report: smooth, rake, smooth again."""
+"""Algorithm 1 of the report: smooth, rake, smooth again.
+
+Its five models are binomial, with a logit link and, unless the settings change the terms,
+
+    response ~ gender + age + (1|flt) + (1|origin)
+
+     1  Sum the counts by cohort (done as the table is read)
+     2  Scale the channel volumes to the cohort volumes
+     3  Screening model: svyscrn / svy                            p_screen
+     4  Seed each cohort's number screened
+     5  Rake the seed to both sets of volumes                     screened, exited
+     6  Non-compliance model: szrscrn / screened                  ncr
+     7  Leakage models: lkgscrn / svyscrn, lkgexit / svyexit      leak_screen, leak_exit
+     8  The metrics                                               approach_rate, hit_rate
+     9  Final model: the chosen metric                            risk
+    10  Rank by risk, and cut                                     screen
+"""
 
 from collections.abc import Callable, Mapping
 
@@ -10,12 +26,14 @@ from threadpoolctl import threadpool_limits
 from rprof.arrays import Floats
 from rprof.io.channels import ChannelVolumes
 from rprof.io.cohorts import CohortTable
-from rprof.models.design import Response
-from rprof.models.fit import Fitter, fit_rate, require_within_size_limit
 from rprof.models.fitted import FittedModel
+from rprof.models.rate_model import Rate, RateModel
 from rprof.models.rbridge import session
+from rprof.models.registry import model_named
+from rprof.models.response import Response
+from rprof.models.spec import Spec
 from rprof.names import STEP_OF
-from rprof.profiling.leakage import fit_leakage, with_link
+from rprof.profiling.leakage import fit_leakage
 from rprof.profiling.metrics import approach_and_hit_rates
 from rprof.profiling.raking import rake, require_rakeable
 from rprof.profiling.result import Generation
@@ -47,6 +65,10 @@ class Worksheet:
         return self.enter(name, expit(model.log_odds(cohorts)))
 
 
+def model_of(settings: Settings) -> RateModel:
+    return model_named(settings.model, legacy=settings.legacy, optimizer=settings.optimizer)
+
+
 def run_algorithm(
     table: CohortTable,
     volumes: ChannelVolumes,
@@ -62,10 +84,10 @@ def run_algorithm(
     """
     cohorts = table.frame
     settings.require_capacity()
-    require_within_size_limit(cohorts, settings)
+    sheet = Worksheet(given, on_fit)
     # One BLAS thread leaves a core for R, and gives the same sums on any machine size.
     with session.interruptible(), threadpool_limits(1):
-        sheet = fit_rates(cohorts, volumes, settings, fit_rate, progress, Worksheet(given, on_fit))
+        fit_rates(cohorts, volumes, settings, model_of(settings), progress=progress, sheet=sheet)
 
     progress("Step 10: ranking and cutoff")
     log_odds = sheet.models["risk"].log_odds(cohorts)
@@ -85,25 +107,28 @@ def fit_rates(
     cohorts: pd.DataFrame,
     volumes: ChannelVolumes,
     settings: Settings,
-    fit: Fitter,
+    model: RateModel,
+    spec: Spec | None = None,
     progress: Progress = lambda _: None,
     sheet: Worksheet | None = None,
 ) -> Worksheet:
-    """Steps 2 to 9. Every variant of Algorithm 1 is this, with other settings or another `fit`."""
-    sheet = sheet or Worksheet()
+    """Steps 2 to 9. Every variant of Algorithm 1 is this, with another `model` or `spec`."""
+    sheet, spec = sheet or Worksheet(), spec or Spec.of(settings.characteristics)
     total, finds = (cohorts[name].to_numpy(dtype=float) for name in ("total", "szrscrn"))
 
-    def model(name: str, title: str, response: Response) -> Floats:
-        fitted = fit(title, cohorts, response, settings, sheet.models.get("ncr"))
-        return sheet.predict(name, fitted, cohorts)
+    def fit(name: str, response: Response) -> FittedModel:
+        return model.fit(Rate(name, response, cohorts, spec, sheet.models, progress))
+
+    def smooth(name: str, response: Response) -> Floats:
+        return sheet.predict(name, fit(name, response), cohorts)
 
     # Step 2: scale the channel volumes to the cohort volumes.
     screened_volume = total.sum() * volumes.screened_share
     require_rakeable(finds.sum(), screened_volume, total.sum(), volumes.source)
 
     progress("Step 3: screening model")
-    surveyed = Response.of_counts("svyscrn / svy", cohorts["svyscrn"], "svy", cohorts["svy"])
-    p_screen = model("p_screen", "Screening model", surveyed)
+    surveyed = "svyscrn / svy", cohorts["svyscrn"], "svy", cohorts["svy"]
+    p_screen = smooth("p_screen", Response.of_counts("Screening model", *surveyed))
 
     progress("Steps 4 and 5: raking")
     seed = np.maximum(total * p_screen, finds)
@@ -112,15 +137,11 @@ def fit_rates(
     exited = sheet.enter("exited", total - raked)
 
     progress("Step 6: non-compliance model")
-    caught = Response.of_counts("szrscrn / screened", finds, "screened", screened)
-    ncr = model("ncr", "Non-compliance model", caught)
+    caught = "szrscrn / screened", finds, "screened", screened
+    ncr = smooth("ncr", Response.of_counts("Non-compliance model", *caught))
 
     progress("Step 7: leakage models")
-    linked = settings.model == "linked"
-    rows, terms = (
-        with_link(cohorts, settings, sheet.models["ncr"]) if linked else (cohorts, settings)
-    )
-    leaks = [sheet.predict(x, fitted, rows) for x, fitted in fit_leakage(rows, terms, fit).items()]
+    leaks = [sheet.predict(x, fitted, cohorts) for x, fitted in fit_leakage(cohorts, fit).items()]
 
     progress("Step 8: metrics")
     found = ncr * screened if settings.found == "fitted" else finds
@@ -132,5 +153,5 @@ def fit_rates(
     }[settings.metric]
 
     progress("Step 9: final model")
-    model("risk", "Final model", Response(settings.metric, metric, "total", total))
+    smooth("risk", Response("Final model", settings.metric, metric, "total", total))
     return sheet

@@ -1,6 +1,5 @@
 """The profile that a run of Algorithm 1 yields."""
 
-from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -16,10 +15,10 @@ if TYPE_CHECKING:
 
 
 def profile_of(result: "Generation") -> Profile:
-    settings = result.settings
+    settings, final = result.settings, result.models["risk"]
     return Profile(
-        intercept=result.models["risk"].intercept,
-        terms=terms_of(result.models["risk"], result.cohorts, settings.characteristics),
+        intercept=final.intercept,
+        terms=tuple(_term(final, result.cohorts, c) for c in settings.characteristics),
         threshold=result.threshold,
         model=settings.model,
         mode=settings.mode,
@@ -32,12 +31,6 @@ def profile_of(result: "Generation") -> Profile:
             "screened": result.cutoff.passengers,
         },
     )
-
-
-def terms_of(
-    model: FittedModel, cohorts: pd.DataFrame, characteristics: Sequence[Characteristic]
-) -> tuple[Category | Slope, ...]:
-    return tuple(_term(model, cohorts, characteristic) for characteristic in characteristics)
 
 
 def sum_by(column: pd.Series, counts: pd.Series) -> pd.Series:

@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from rprof import __version__
+from rprof.models.predictor import unseen_fixed_effect
 from rprof.pathway import Characteristic, Kind
 
 FORMAT, FORMAT_VERSION = "rprof profile", 1
@@ -48,9 +49,8 @@ class Category:
         effects = {level.effect for level in levels.values()}
         centre = sum(effects) / len(effects)
         spread = math.sqrt(sum(sorted((e - centre) ** 2 for e in effects)) / len(effects))
-        passengers = sum(level.total for level in levels.values())
-        mean = sum(level.effect * level.total for level in levels.values()) / passengers
-        unseen = mean if pooled is None else levels[pooled].effect
+        passengers = {code: level.total for code, level in levels.items()}
+        unseen = unseen_fixed_effect({x: y.effect for x, y in levels.items()}, passengers, pooled)
         return cls(name, kind, levels, unseen, spread if kind == "random" else 0.0)
 
 

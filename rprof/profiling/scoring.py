@@ -14,6 +14,7 @@ from rprof.io.cohorts import read_characteristics
 from rprof.io.grouping import combinations
 from rprof.io.layout import Layout
 from rprof.io.raw import RawTable
+from rprof.models.predictor import ByLevel, BySlope, Predictor
 from rprof.names import ALIASES
 from rprof.profiling.profile import Category, Profile, Slope
 from rprof.settings.planning import Policy
@@ -72,34 +73,31 @@ def score_columns(
     profile: Profile, columns: Mapping[str, Any], policy: Policy, rows: int
 ) -> Scores:
     """`columns` holds a Categorical for each category and floats for each slope. NaN is blank."""
-    log_odds, forced, parts = np.full(rows, profile.intercept), np.zeros(rows, dtype=bool), {}
-    # Slopes come last, so that the rules can add them to the same sums.
-    for term in sorted(profile.terms, key=lambda term: isinstance(term, Slope)):
-        if isinstance(term, Slope):
-            part = _slope_part(term, columns[term.name])
-        else:
-            part = _category_part(term, columns[term.name], policy)
-        log_odds += part.effect
-        if part.forces_screening:
-            forced |= part.state != KNOWN
-        parts[term.name] = part
-    return Scores(log_odds, forced, {term.name: parts[term.name] for term in profile.terms})
+    predictor = Predictor(profile.intercept, {t.name: _effect(t, policy) for t in profile.terms})
+    log_odds, effects = predictor.predict(columns, rows)
+    forced, parts = np.zeros(rows, dtype=bool), {}
+    for term in profile.terms:
+        state = _states(term, columns[term.name])
+        forces = policy.unseen == "screen" and isinstance(term, Category) and term.kind == "random"
+        if forces:
+            forced |= state != KNOWN
+        parts[term.name] = Part(effects[term.name], state, forces)
+    return Scores(log_odds, forced, parts)
 
 
-def _category_part(term: Category, codes: pd.Categorical, policy: Policy) -> Part:
-    unseen = term.unseen_effect + policy.added_sds * term.sd
-    levels = [term.levels.get(code) for code in codes.categories]
-    # A missing value's code is -1, which picks the last entry.
-    effects = np.array([*(level.effect if level else unseen for level in levels), unseen])
-    states = np.array([*(KNOWN if level else UNSEEN for level in levels), BLANK], dtype=np.int8)
-    numbers = codes.codes.astype(np.intp)
-    forces = policy.unseen == "screen" and term.kind == "random"
-    return Part(effects[numbers], states[numbers], forces)
+def _effect(term: Category | Slope, policy: Policy) -> ByLevel | BySlope:
+    if isinstance(term, Slope):
+        return BySlope(term.slope, blank=term.mean)
+    effects = {code: level.effect for code, level in term.levels.items()}
+    return ByLevel(effects, unseen=term.unseen_effect + policy.added_sds * term.sd)
 
 
-def _slope_part(term: Slope, values: Floats) -> Part:
-    missing = np.isnan(values)
-    return Part(term.slope * np.where(missing, term.mean, values), missing * np.int8(BLANK))
+def _states(term: Category | Slope, column: Any) -> SmallInts:
+    if isinstance(term, Slope):
+        return np.asarray(np.isnan(column) * np.int8(BLANK))
+    states = [KNOWN if code in term.levels else UNSEEN for code in column.categories]
+    # A blank's code is -1, which picks the last entry.
+    return np.asarray(np.array([*states, BLANK], dtype=np.int8).take(column.codes))
 
 
 def passenger_layout(profile: Profile, **details: Any) -> Layout:

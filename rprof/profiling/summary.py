@@ -56,7 +56,7 @@ def _model_block(model: FittedModel) -> str:
 
 
 def _caveat(result: "Generation") -> str:
-    source = "lme4's RX matrix" if result.settings.mixed else "glm"
+    source = "lme4's RX matrix" if result.models["risk"].mixed else "glm"
     return (
         f"Standard errors are from {source}. The final model is fitted to estimates, "
         "so its standard errors understate the uncertainty."

@@ -9,6 +9,7 @@ from typing import Any, get_args
 from pydantic.dataclasses import dataclass
 
 from rprof.errors import SettingsError
+from rprof.models.registry import MODELS
 from rprof.names import RESERVED, header_key
 from rprof.pathway import STANDARD, Characteristic, Kind
 from rprof.settings.checked import Checked, setting
@@ -49,7 +50,7 @@ class Settings(Checked):
     model: Text = setting(
         "glmer",
         "glm has fixed effects only. linked lets the survey borrow from finds.",
-        choices=("glmer", "glm", "linked"),
+        choices=tuple(MODELS),
     )
     found: Text = setting(
         "fitted", "Which count of finds the metrics use.", choices=("fitted", "observed")
@@ -83,11 +84,6 @@ class Settings(Checked):
     @property
     def mode(self) -> str:
         return "legacy" if self.legacy else "default"
-
-    @property
-    def mixed(self) -> bool:
-        """Whether the models have random effects."""
-        return self.model != "glm"
 
     @property
     def days(self) -> float | None:

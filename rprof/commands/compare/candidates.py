@@ -7,23 +7,20 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from rprof.arrays import Floats
 from rprof.commands.compare import terms
 from rprof.commands.compare.gain import Ranks
 from rprof.commands.compare.historical import historical_ranks
 from rprof.errors import SettingsError
 from rprof.io.channels import ChannelVolumes
-from rprof.io.cohorts import columns_of, summed_by
+from rprof.io.cohorts import summed_by
 from rprof.io.grouping import stacked
-from rprof.models.design import Response
-from rprof.models.fit import Fitter, fit_rate, require_within_size_limit
 from rprof.models.fitted import FittedModel
-from rprof.profiling.algorithm import fit_rates
-from rprof.profiling.export import terms_of
-from rprof.profiling.profile import Profile
-from rprof.profiling.scoring import score_columns
+from rprof.models.rate_model import Rate, RateModel
+from rprof.models.registry import MODELS
+from rprof.models.response import Response
+from rprof.models.spec import Spec
+from rprof.profiling.algorithm import fit_rates, model_of
 from rprof.settings.generate import Settings
-from rprof.settings.planning import Policy
 
 LEARNERS = ("gbm", "forest", "bayes")
 
@@ -44,60 +41,60 @@ class SharedFits:
     """Fits a model once, however many candidates ask for it."""
 
     def __init__(self) -> None:
-        self._fitted: list[tuple[Any, Response, FittedModel]] = []
+        self._fitted: list[tuple[Spec, Response, FittedModel]] = []
 
-    def __call__(
-        self,
-        title: str,
-        cohorts: pd.DataFrame,
-        response: Response,
-        settings: Settings,
-        recycle: FittedModel | None = None,
-    ) -> FittedModel:
-        form = (title, settings.characteristics, settings.mixed)
-        for other_form, other, model in self._fitted:
+    def __call__(self, model: RateModel) -> RateModel:
+        return _Sharing(replace(model, error_bars=False), self)
+
+    def fit(self, model: RateModel, rate: Rate) -> FittedModel:
+        spec, response = model.spec_for(rate), rate.response
+        for other_spec, other, fitted in self._fitted:
             pairs = ((other.rate, response.rate), (other.weight, response.weight))
-            if other_form == form and all(np.array_equal(*pair) for pair in pairs):
-                return model
-        model = fit_rate(title, cohorts, response, settings, recycle, bars=False)
-        self._fitted.append((form, response, model))
-        return model
+            alike = other_spec == spec and other.title == response.title
+            if alike and all(np.array_equal(*pair) for pair in pairs):
+                return fitted
+        self._fitted.append((spec, response, fitted := model.fit(rate)))
+        return fitted
 
     def release(self) -> None:
         """Let R drop its copies. The numbers are all that a later candidate needs."""
-        self._fitted = [(*key, replace(model, r_object=None)) for *key, model in self._fitted]
+        self._fitted = [(spec, y, replace(fit, r_object=None)) for spec, y, fit in self._fitted]
 
 
-def log_odds_on(
-    test: pd.DataFrame, model: FittedModel, train: pd.DataFrame, settings: Settings
-) -> Floats:
-    """What `rprof score` would make of new cohorts, unseen levels included."""
-    characteristics = settings.characteristics
-    profile = Profile(model.intercept, terms_of(model, train, characteristics), None, "")
-    columns = columns_of(test, (c.name for c in characteristics))
-    return score_columns(profile, columns, Policy(), len(test)).log_odds
+@dataclass(frozen=True)
+class _Sharing(RateModel):
+    model: RateModel
+    shared: SharedFits
+
+    def fit(self, rate: Rate) -> FittedModel:
+        return self.shared.fit(self.model, rate)
 
 
 @dataclass(frozen=True)
 class Trainer:
-    """`port` and `test` have a column for every characteristic that any candidate uses."""
+    """`port` and `test` have a column for every characteristic that any candidate uses.
+
+    `adapt` may wrap or change the model that the settings name.
+    """
 
     port: Port
     test: pd.DataFrame
     settings: Settings
-    fit: Fitter
+    adapt: Callable[[RateModel], RateModel] = lambda model: model
     other_ports: Sequence[Port] = ()
     seed: int = 1
 
     def named(self, name: str) -> Trained:
         settings = self.settings
-        if name in ("glmer", "glm", "linked"):
+        if name in MODELS:
             return self.algorithm(replace(settings, model=name))
         if name in ("hit-rate", "ncr"):
             return self.algorithm(replace(settings, metric=name))
         if name in ("interactions", "spline"):
-            extend, wider = getattr(terms, name)(train := self._cohorts(settings), settings)
-            return self._run(Port(extend(train), self.port.volumes), extend(self.test), wider)
+            train = self._cohorts(settings)
+            extend, spec = getattr(terms, name)(train, Spec.of(settings.characteristics))
+            port = Port(extend(train), self.port.volumes)
+            return self._run(port, extend(self.test), settings, spec=spec)
         if name in LEARNERS:
             from rprof.models.learners import BuiltIn
 
@@ -112,15 +109,14 @@ class Trainer:
 
     def ranker(self, settings: Settings) -> Callable[[pd.DataFrame], Ranks]:
         """Algorithm 1, trained once for several test tables."""
-        final, train = self.algorithm(settings).models[-1], self._cohorts(settings)
-        return lambda test: Ranks(log_odds_on(test, final, train, settings))
+        final = self.algorithm(settings).models[-1]
+        return lambda test: Ranks(final.log_odds(test))
 
     def learner(self, learner: Any) -> Trained:
-        from rprof.models.learners import LearnerFitter
+        from rprof.models.learners import Learner
 
-        train = self._cohorts(self.settings)
-        models = fit_rates(train, self.port.volumes, self.settings, LearnerFitter(learner)).models
-        return Trained(Ranks(models["risk"].log_odds(self.test)), list(models.values()))
+        port = Port(self._cohorts(self.settings), self.port.volumes)
+        return self._run(port, self.test, self.settings, Learner(learner))
 
     def _cohorts(self, settings: Settings) -> pd.DataFrame:
         cohorts = self.port.cohorts
@@ -128,17 +124,24 @@ class Trainer:
         same = present == {c.name for c in settings.characteristics}
         return cohorts if same else summed_by(cohorts, settings.characteristics)
 
-    def _run(self, port: Port, test: pd.DataFrame, settings: Settings) -> Trained:
-        require_within_size_limit(port.cohorts, settings)
-        models = fit_rates(*port, settings, self.fit).models
-        scores = log_odds_on(test, models["risk"], port.cohorts, settings)
-        return Trained(Ranks(scores), list(models.values()))
+    def _run(
+        self,
+        port: Port,
+        test: pd.DataFrame,
+        settings: Settings,
+        model: RateModel | None = None,
+        spec: Spec | None = None,
+    ) -> Trained:
+        models = fit_rates(*port, settings, model or self.adapt(model_of(settings)), spec).models
+        return Trained(Ranks(models["risk"].log_odds(test)), list(models.values()))
 
     def _survey(self) -> Trained:
-        train = self._cohorts(self.settings)
-        response = Response.of_counts("svylkg / svy", train["svylkg"], "svy", train["svy"])
-        model = self.fit("Survey model", train, response, self.settings)
-        return Trained(Ranks(log_odds_on(self.test, model, train, self.settings)), [model])
+        train, spec = self._cohorts(self.settings), Spec.of(self.settings.characteristics)
+        found = Response.of_counts(
+            "Survey model", "svylkg / svy", train["svylkg"], "svy", train["svy"]
+        )
+        model = self.adapt(model_of(self.settings)).fit(Rate("survey", found, train, spec))
+        return Trained(Ranks(model.log_odds(self.test)), [model])
 
     def _national(self) -> Trained:
         if not self.other_ports:

@@ -1,14 +1,13 @@
 """The extra columns of the `interactions` and `spline` candidates (§4.5.1 and §4.2.3)."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from rprof.errors import InputError
 from rprof.io.cohorts import cohort_numbers, columns_of
-from rprof.settings.generate import Settings
+from rprof.models.spec import Fixed, Numeric, Random, Spec
 
 Extend = Callable[[pd.DataFrame], pd.DataFrame]
 PAIR = "flt × origin"
@@ -17,16 +16,16 @@ MAX_PAIR_ENTRIES = 3_000_000
 LEAST_SHARE = 0.05  # of passengers, for a gender to get a slope of its own
 
 
-def interactions(train: pd.DataFrame, settings: Settings) -> tuple[Extend, Settings]:
+def interactions(train: pd.DataFrame, spec: Spec) -> tuple[Extend, Spec]:
     slopes: list[str] = []
-    if _has(settings, gender="fixed", age="numeric"):
+    if {Fixed("gender"), Numeric("age")} <= set(spec.terms):
         shares = train.groupby("gender")["total"].sum() / train["total"].sum()
         slopes = list(shares.index[shares >= LEAST_SHARE][1:])
-    paired = _has(settings, flt="random", origin="random")
+    paired = {Random("flt"), Random("origin")} <= set(spec.terms)
     if not slopes and not paired:
         raise InputError("it needs gender and age, or flt and origin, among the characteristics.")
-    if paired and len(settings.random) > 2:
-        levels = sum(len(train[name].cat.categories) for name in settings.random)
+    if paired and len(spec.names(Random)) > 2:
+        levels = sum(len(train[name].cat.categories) for name in spec.names(Random))
         if (entries := len(_pairs(train).categories) * levels) > MAX_PAIR_ENTRIES:
             raise InputError(
                 f"its flight and citizenship pairs × levels come to {entries:,}, past the limit "
@@ -37,18 +36,14 @@ def interactions(train: pd.DataFrame, settings: Settings) -> tuple[Extend, Setti
         ages = {f"{x} × age": cohorts["age"] * (cohorts["gender"] == x) for x in slopes}
         return cohorts.assign(**ages, **({PAIR: _pairs(cohorts)} if paired else {}))
 
-    return extend, replace(
-        settings,
-        add_numeric=(*settings.add_numeric, *(f"{level} × age" for level in slopes)),
-        add_random=(*settings.add_random, *[PAIR] * paired),
-    )
+    return extend, spec.plus(*(Numeric(f"{x} × age") for x in slopes), *[Random(PAIR)] * paired)
 
 
-def spline(train: pd.DataFrame, settings: Settings) -> tuple[Extend, Settings]:
+def spline(train: pd.DataFrame, spec: Spec) -> tuple[Extend, Spec]:
     """The basis of R's bs(age, df = 5). An age beyond the training range takes the nearest one."""
     from scipy.interpolate import BSpline
 
-    if not _has(settings, age="numeric"):
+    if Numeric("age") not in spec.terms:
         raise InputError("it needs age among the characteristics, as a number.")
     low, *inner, high = edges = np.quantile(train["age"], np.arange(4) / 3)
     if train["age"].nunique() < 6 or not np.diff(edges).all():
@@ -60,11 +55,7 @@ def spline(train: pd.DataFrame, settings: Settings) -> tuple[Extend, Settings]:
         index, ages = pd.factorize(cohorts["age"].clip(low, high))
         return cohorts.assign(**dict(zip(names, basis(ages).T[:, index], strict=True)))
 
-    return extend, replace(settings, add_numeric=(*settings.add_numeric, *names)).without("age")
-
-
-def _has(settings: Settings, **kinds: str) -> bool:
-    return kinds.items() <= {c.name: c.kind for c in settings.characteristics}.items()
+    return extend, spec.without("age").plus(*map(Numeric, names))
 
 
 def _pairs(cohorts: pd.DataFrame) -> pd.Categorical:

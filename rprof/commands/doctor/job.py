@@ -6,11 +6,12 @@ import numpy as np
 import pandas as pd
 
 from rprof.errors import RprofError
-from rprof.models.design import Response
-from rprof.models.fit import fit_rate
+from rprof.models.glmer import Glmer
+from rprof.models.rate_model import Rate
 from rprof.models.rbridge import session
 from rprof.models.rbridge.environment import bundled_r_home
-from rprof.settings.generate import Settings
+from rprof.models.response import Response
+from rprof.models.spec import Numeric, Random, Spec
 
 MEND_BUNDLED = "Delete the .rprof-env folder and run `python3 run.py rprof doctor` to rebuild it."
 MEND_OWN = (
@@ -49,15 +50,11 @@ def _check_fits() -> str:
     rng = np.random.default_rng(1)
     flight, age = np.divmod(np.arange(800), 80)
     flights = pd.Categorical([f"ZZ{number}" for number in flight])
-    cohorts = pd.DataFrame({"flt": flights, "age": age})
+    cohorts = pd.DataFrame({"flt": flights, "age": age, "total": 20})
     finds = rng.binomial(20, 1 / (1 + np.exp(2 - rng.normal(0, 0.6, 10)[flight])))
-    response = Response.of_counts("rate", finds, "total", np.full(len(age), 20))
-    fast, own = (
-        fit_rate(
-            "Test model", cohorts, response, Settings(drop=["origin", "gender"], optimizer=way)
-        )
-        for way in ("auto", "lme4")
-    )
+    response = Response.of_counts("Test model", "rate", finds, "total", cohorts["total"])
+    rate = Rate("ncr", response, cohorts, Spec((Numeric("age"), Random("flt"))))
+    fast, own = (Glmer(optimizer=way).fit(rate) for way in ("auto", "lme4"))
     gap = np.abs(fast.log_odds(cohorts) - own.log_odds(cohorts)).max()
     if fast.notes or not gap < 1e-4:
         raise RprofError(f"The two routes disagree, by {gap:.2g}. {' '.join(fast.notes)}")

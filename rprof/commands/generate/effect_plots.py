@@ -42,7 +42,7 @@ class EffectPlots:
         return {PLOTS[name][0]: drawing.result() for name, drawing in self._drawings.items()}
 
     def _draw(self, model: FittedModel, reading: str) -> Future[bytes]:
-        zero = "the average" if self._settings.mixed else "the first level by name"
+        zero = "the average" if model.mixed else "the first level by name"
         caption = (
             f"Dots are estimates and bars are 95% intervals; 0 is {zero}. "
             f"Red is clearly above it, and blue clearly below.\n{reading}\n"

@@ -222,7 +222,7 @@ def _differing_decisions(rerun: Generation, r: dict[str, Floats], tolerance: flo
 def _count_flips(rerun: Generation, given: dict[str, Floats]) -> int:
     """Counts that glmer rounds one way on R's numbers and the other way on ours."""
     settings, ours = rerun.settings, rerun.cohorts
-    if not settings.legacy or not settings.mixed:
+    if not settings.legacy or not rerun.models["risk"].mixed:
         return 0
     scales: dict[str, float | Floats] = {"screened": 1.0, settings.metric: ours["total"].to_numpy()}
     return sum(

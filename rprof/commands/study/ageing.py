@@ -11,7 +11,6 @@ from rprof.commands.compare.summary import change
 from rprof.commands.study.result import Study
 from rprof.errors import FitError, InputError
 from rprof.io.monthly import MonthlyData
-from rprof.models.fit import fit_rate
 from rprof.models.rbridge import session
 from rprof.months import Window, month_runs
 from rprof.profiling.algorithm import Progress
@@ -39,7 +38,7 @@ def study_ageing(
     def trained_on(window: Window) -> Trainer:
         progress(f"Training on {window}")
         port = Port(data.cohorts(window), data.volumes(window))
-        return Trainer(port, port.cohorts, settings, fit_rate)
+        return Trainer(port, port.cohorts, settings)
 
     tables, curves, notes = [], [], []
     with session.interruptible(), threadpool_limits(1):

@@ -11,7 +11,8 @@ from rprof.commands.study.uncertainty import study_uncertainty
 from rprof.io.monthly import load_monthly
 from rprof.io.reading import Source
 from rprof.io.training import load_inputs
-from rprof.models.fit import require_within_size_limit
+from rprof.models.design import require_within_size_limit
+from rprof.models.spec import Spec
 from rprof.profiling.algorithm import Progress
 from rprof.settings.evaluation import StudySettings
 from rprof.settings.generate import Settings
@@ -35,5 +36,5 @@ def run_experiment(
         cohorts, volumes = load_inputs(data, channels, settings)
         return study_uncertainty(Port(cohorts.frame, volumes), settings, study, progress)
     split = load_split(data, channels, sources[2], settings)
-    require_within_size_limit(split.port.cohorts, settings)
+    require_within_size_limit(split.port.cohorts, Spec.of(settings.characteristics))
     return study_survey_size(split, settings, study, progress)

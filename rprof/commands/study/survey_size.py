@@ -14,7 +14,7 @@ from rprof.commands.compare.split import Split
 from rprof.commands.study.replicates import run_replicates
 from rprof.commands.study.result import Study, failures
 from rprof.io.cohorts import with_sums
-from rprof.models.fit import fit_replicate
+from rprof.models.rate_model import RateModel
 from rprof.profiling.algorithm import Progress
 from rprof.settings.evaluation import HEADLINE_RATE, StudySettings
 from rprof.settings.generate import Settings
@@ -90,7 +90,8 @@ def resample_survey(cohorts: pd.DataFrame, size: int, rng: np.random.Generator) 
 
 def _replicate(split: Split, settings: Settings, size: int, rng: np.random.Generator) -> Fitted:
     port = Port(resample_survey(split.port.cohorts, size, rng), split.port.volumes)
-    ranks, models = Trainer(port, split.test, settings, fit_replicate).algorithm(settings)
+    trainer = Trainer(port, split.test, settings, RateModel.for_replicates)
+    ranks, models = trainer.algorithm(settings)
     gains = Gain.by_proxy(ranks, split.test)
     return Fitted(
         {proxy: gain.captured(CURVE_RATES) for proxy, gain in gains.items()},

@@ -18,9 +18,9 @@ from rprof.commands.study.replicates import run_replicates
 from rprof.commands.study.result import Study, failures
 from rprof.errors import FitError
 from rprof.io.cohorts import CohortTable, with_sums
-from rprof.models.fit import fit_replicate
-from rprof.profiling.algorithm import Progress, fit_rates, run_algorithm
-from rprof.profiling.leakage import CHANNELS, LINK
+from rprof.models.linked import LINK, Linked
+from rprof.profiling.algorithm import Progress, fit_rates, model_of, run_algorithm
+from rprof.profiling.leakage import CHANNELS
 from rprof.profiling.metrics import approach_and_hit_rates
 from rprof.profiling.raking import rates_expecting
 from rprof.profiling.result import Generation
@@ -45,15 +45,14 @@ class SimulatedTwin:
 
     @classmethod
     def of(cls, port: Port, settings: Settings) -> "SimulatedTwin":
-        linked = replace(settings, model="linked", legacy=False)
-        models = fit_rates(*port, linked, fit_replicate).models
+        models = fit_rates(*port, replace(settings, legacy=False), Linked().for_replicates()).models
         del models["risk"]
-        unlinked = port.cohorts.assign(**{LINK: 0.0})
-        spread = models["ncr"].random_effects_on(port.cohorts).std() or 1.0
+        fixed = {x: model.without(LINK, *model.standard_deviations) for x, model in models.items()}
+        spread = models["ncr"].random_part().log_odds(port.cohorts).std() or 1.0
         return cls(
             port,
             settings,
-            {x: model.without_random_effects().log_odds(unlinked) for x, model in models.items()},
+            {x: model.log_odds(port.cohorts) for x, model in fixed.items()},
             {x: model.standard_deviations for x, model in models.items()},
             {x: model.slopes.get(LINK, 0.0) / spread for x, model in models.items()},
         )
@@ -61,7 +60,8 @@ class SimulatedTwin:
     def error(self, rng: np.random.Generator) -> Floats:
         """For one invented port, each cohort's estimated log-odds less its true ones."""
         cohorts, truth = self._draw(rng)
-        sheet = fit_rates(cohorts, self.port.volumes, self.settings, fit_replicate)
+        model = model_of(self.settings).for_replicates()
+        sheet = fit_rates(cohorts, self.port.volumes, self.settings, model)
         return np.asarray(sheet.models["risk"].log_odds(cohorts) - logit(truth))
 
     def _draw(self, rng: np.random.Generator) -> tuple[pd.DataFrame, Floats]:

@@ -16,7 +16,7 @@ guarded <- function(name, arguments) {
   }
   tryCatch(
     outcome["value"] <- list(withCallingHandlers(
-      suppressMessages(do.call(name, arguments, envir = environment(guarded))),
+      suppressMessages(do.call(name, arguments, quote = TRUE, envir = environment(guarded))),
       warning = keep_warning
     )),
     error = function(e) outcome$error <<- conditionMessage(e)

@@ -3,29 +3,29 @@
 
 # `columns` starts with the response and the weights. `groups` gives, for each
 # fixed factor, the group that each of its levels is fitted in.
-describe_model <- function(columns, fixed, random, groups) {
+describe_model <- function(columns, formula, random, groups) {
   # The names that read.csv would give, so that predict() works on such a table.
   safe <- setNames(make.names(names(columns), unique = TRUE), names(columns))
   data <- list2DF(setNames(columns, safe))
-  symbols <- lapply(safe, as.name)
-
-  intercepts <- lapply(symbols[random], function(group) bquote((1 | .(group))))
-  terms <- c(symbols[fixed], intercepts)
-  right <- if (length(terms)) Reduce(function(a, b) call("+", a, b), terms) else 1
-  # A saved model carries its formula's environment, so that must be the global one.
-  formula <- eval(call("~", symbols[[1]], right), globalenv())
-
   names(groups) <- safe[names(groups)]
   factors <- data[names(groups)]
   joined <- vapply(groups, anyDuplicated, integer(1)) > 0
-  list(
+  model <- list(
     data = data,
-    formula = formula,
-    weights = symbols[[2]],
+    symbols = lapply(safe, as.name),
     random = unname(safe[random]),
     contrasts = if (any(joined)) Map(shared_contrasts, factors, groups)[joined],
     pooling = Map(function(x, g) setNames(as.character(g), levels(x)), factors, groups)
   )
+  # A saved model carries its formula's environment, so that must be the global one.
+  model$formula <- eval(filled_in(formula, model), globalenv())
+  model
+}
+
+# Python marks the places for columns and contrasts in a call as bquote() expects.
+filled_in <- function(call, model) {
+  places <- list(column = function(name) model$symbols[[name]], contrasts = model$contrasts)
+  do.call(bquote, list(call, places))
 }
 
 # Levels of one group share a column, so predict() still takes the original codes.
@@ -40,7 +40,7 @@ model_call <- function(fitter, model) {
   call <- call(
     fitter,
     formula = model$formula, data = quote(cohorts), family = quote(binomial),
-    weights = model$weights
+    weights = model$symbols[[2]]
   )
   call$contrasts <- model$contrasts
   call

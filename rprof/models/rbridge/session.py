@@ -13,7 +13,7 @@ import sys
 import tempfile
 import threading
 import weakref
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from itertools import count
@@ -119,10 +119,10 @@ class RObject:
         return self._session.submit(function, id=self.id, **arguments)
 
 
-def reply_to(call: Future[Reply]) -> Reply:
+def reply_to(call: Future[Reply], meanwhile: Callable[[], None] = lambda: None) -> Reply:
     # An endless wait does not notice Ctrl-C on Windows, or once Polars has been imported.
     while not wait([call], timeout=0.1).done:
-        pass
+        meanwhile()
     return call.result()
 
 

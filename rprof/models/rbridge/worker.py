@@ -10,9 +10,7 @@ from pathlib import Path
 from queue import SimpleQueue
 from typing import Any
 
-from rprof.models.rbridge.values import Factor, Reply
-
-SOURCES = ("calls.R", "frames.R", "glm.R", "glmer.R", "import.R", "infestation.R")
+from rprof.models.rbridge.values import Call, Factor, Name, Reply
 
 
 class EmbeddedR:
@@ -26,9 +24,8 @@ class EmbeddedR:
         # Only now: NumPy would load the system's C++ library, and R may need its own newer one.
         self.r, self.numpy = rinterface, import_module("numpy")
         self.functions = rinterface.baseenv["new.env"](parent=rinterface.globalenv)
-        for name in SOURCES:
-            path = str(Path(__file__).with_name(name))
-            rinterface.baseenv["sys.source"](path, self.functions)
+        for path in sorted(Path(__file__).parent.glob("*.R")):
+            rinterface.baseenv["sys.source"](str(path), self.functions)
 
     def call(self, function: str, arguments: dict[str, Any]) -> Reply:
         started = time.perf_counter()
@@ -43,6 +40,13 @@ class EmbeddedR:
             factor.do_slot_assign("levels", self.to_r(value.levels))
             factor.rclass = self.to_r(["factor"])
             return factor
+        if isinstance(value, Name):
+            return self.r.SexpSymbol(value.text)
+        if isinstance(value, Call):
+            parts = [Name(value.function), *value.unnamed, *value.named.values()]
+            listed = self.r.ListSexpVector([self.to_r(part) for part in parts])
+            listed.names = self.to_r([""] * (1 + len(value.unnamed)) + list(value.named))
+            return self.r.baseenv["as.call"](listed)
         if isinstance(value, dict):
             named = self.r.ListSexpVector([self.to_r(item) for item in value.values()])
             named.names = self.to_r(list(value))

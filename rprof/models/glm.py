@@ -1,0 +1,21 @@
+"""Fixed effects only, through base R's glm."""
+
+from rprof.models.design import Design, build_design
+from rprof.models.fitted import FittedModel
+from rprof.models.r_fit import RFit
+from rprof.models.rate_model import Rate, RateModel
+from rprof.models.spec import Pooled, Random, Spec
+
+
+class Glm(RateModel):
+    def spec_for(self, rate: Rate) -> Spec:
+        return Spec(tuple(Pooled(t.name) if isinstance(t, Random) else t for t in rate.spec.terms))
+
+    def fit(self, rate: Rate) -> FittedModel:
+        design = build_design(rate.cohorts, rate.response, self.spec_for(rate), legacy=self.legacy)
+        return fit_glm(design, rate)
+
+
+def fit_glm(design: Design, rate: Rate) -> FittedModel:
+    r = RFit(design, rate.progress)
+    return r.fitted("glm", r.call("fit_glm", **design.for_r()))
