@@ -122,6 +122,22 @@ def test_a_column_of_your_own_scores(port):
     assert "oracle: Not shown by the fairer test: better by interceptions" in result.summary()
 
 
+def test_intervals_follow_the_flights_that_a_model_leaves_out(small):
+    # Every other flight has three times its usual finds.
+    test = small.test_data.assign(mine=lambda t: t["flt"].astype("category").cat.codes)
+    test["szrscrn"] = np.minimum(test["szrscrn"] * (1 + 2 * (test["mine"] % 2)), test["total"])
+
+    def width(train, test, **settings):
+        made = rprof.compare(train, small.channel_volumes, test, scores="mine", **settings)
+        return at_ten(made, "mine", "auc_upper") - at_ten(made, "mine", "auc_lower")
+
+    train = small.train_data
+    modelled, left_out = width(train, test), width(train, test, drop="flt")
+    absent = width(*(x.drop(columns="flt") for x in (train, test)), drop="flt")
+    assert left_out == pytest.approx(modelled, rel=0.05)
+    assert absent < modelled / 3
+
+
 class AgeOnly(LogisticRegression):
     def fit(self, table, outcome, sample_weight):
         assert list(table) == KEYS

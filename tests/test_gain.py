@@ -1,13 +1,16 @@
 """Gain curves, their areas and their intervals."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import roc_auc_score, roc_curve
 
-from rprof.commands.compare.bootstrap import gain_table
+from rprof.commands.compare.bootstrap import UNCLEAR, gain_table
+from rprof.commands.compare.clustering import Clustering, measure_clustering
 from rprof.commands.compare.gain import Gain, Ranks
+from rprof.pathway import Characteristic
 
 cohorts = st.lists(
     st.tuples(st.integers(0, 4), st.integers(0, 5), st.integers(0, 20)), min_size=2, max_size=25
@@ -66,7 +69,8 @@ def test_the_order_of_rows_and_the_scale_of_scores_do_not_matter(rows, random):
 
 def table_of(finds, among, resamples=400, **scores):
     gains = {name: {"survey": gain(score, finds, among)} for name, score in scores.items()}
-    return gain_table(gains, [0.2], resamples, seed=1).set_index("model")
+    clustering = {"survey": Clustering.independent(np.array(finds, float)[np.array(finds) > 0])}
+    return gain_table(gains, clustering, [0.2], resamples, seed=1).set_index("model")
 
 
 @pytest.mark.parametrize("scale", [1, 50], ids=["sparse", "dense"])
@@ -95,3 +99,56 @@ def test_paired_intervals_cover_the_true_difference():
     rows = [table_of(rng.binomial(among, risk), among, 200, **scores).loc["b"] for _ in range(150)]
     covered = [row["auc_difference_lower"] <= truth <= row["auc_difference_upper"] for row in rows]
     assert 0.9 <= np.mean(covered) <= 0.99
+
+
+def test_no_step_of_a_curve_is_a_handful_of_passengers():
+    def curve(place):
+        return gain(-np.arange(300), np.isin(np.arange(300), [place, 200]), np.ones(300)).curve()
+
+    # Half a percent is one or two of these 300, so the curve is drawn through every fifth point.
+    assert curve(0) == pytest.approx(curve(6))
+    assert curve(0)[[0, 1, 5, 10]] == pytest.approx([0, 0.1, 0.5, 0.5])
+    few = pd.DataFrame({"szrscrn": 1, "total": 10, "svylkg": 1, "svy": np.ones(99)})
+    assert Gain.proxies_in(few) == ["interceptions"]
+
+
+def period(rng, flights, years=1, shock=0.0, family=1):
+    """Like flights of 10 citizenships each, with 20 finds a year expected in every cohort."""
+    flt, origin = np.indices((flights, 10)).reshape(2, -1)
+    mean = 20 * years * rng.lognormal(-(shock**2) / 2, shock, flights)[flt]
+    finds = family * rng.poisson(mean / family)
+    keys = {"flt": pd.Categorical(flt), "origin": pd.Categorical(origin)}
+    return pd.DataFrame(keys | {"szrscrn": finds, "total": 1000 * years, "svylkg": 0, "svy": 0})
+
+
+CELLS = [Characteristic("flt", "random"), Characteristic("origin", "random")]
+
+
+@pytest.mark.parametrize(("shock", "family"), [(0, 1), (0.3, 1), (0, 3), (0.3, 3)])
+def test_the_size_of_families_and_of_flights_shocks_is_recovered(shock, family):
+    rng = np.random.default_rng(1)
+    periods = period(rng, 400, years=3), period(rng, 400, 1, shock, family)
+    families, variances = measure_clustering(*periods, CELLS)["interceptions"].draw(200, rng)
+    assert np.median(families) == pytest.approx(family, rel=0.08)
+    assert np.sqrt(np.median(variances)) == pytest.approx(shock, abs=0.04)
+
+
+def test_equal_models_are_seldom_called_different_when_flights_have_good_and_bad_years():
+    rng, called = np.random.default_rng(3), []
+    for seed in range(200):
+        train, test = period(rng, 10, years=3), period(rng, 10, 1, 0.4, 2)
+        flight = test["flt"].to_numpy(float)
+        gains = {x: Gain.by_proxy(Ranks(x * flight), test) for x in (1, -1)}
+        naive = {"interceptions": Clustering.independent(gains[1]["interceptions"].finds)}
+        ways = naive, measure_clustering(train, test, CELLS)
+        called.append([gain_table(gains, x, [0.2], 200, seed)["verdict"][1] for x in ways])
+    ignoring, allowing = (np.array(called) != UNCLEAR).mean(axis=0)
+    assert ignoring > 0.6
+    assert 0.02 <= allowing <= 0.07
+
+
+def test_flights_that_training_lacks_are_treated_as_a_sample():
+    rng = np.random.default_rng(1)
+    train, test = period(rng, 5), period(rng, 5)
+    test["flt"] = test["flt"].cat.rename_categories(lambda x: x + 10)
+    assert set(measure_clustering(train, test, CELLS)["interceptions"].draw(9, rng)[1]) == {1}

@@ -181,3 +181,24 @@ def test_the_audits_numbers_by_hand(tmp_path, port):
     limits = [row["survey_rate_lower"], row["survey_rate_upper"]]
     assert limits == pytest.approx(r_numbers(f"binom.test({finds}, {surveys})$conf.int"))
     assert "gender M" in PdfReader(folder / "plots/audit.pdf").pages[0].extract_text()
+
+
+def test_a_citizenship_of_one_passenger_reads_the_same_with_a_find_and_without(port):
+    made = rprof.generate(port.train_data, port.channel_volumes, screen_rate=0.1)
+
+    def audit(**find):
+        alone = dict.fromkeys(port.test_data.columns, 0) | {"total": 1, "svyexit": 1, "svy": 1}
+        alone |= {"flt": port.test_data["flt"].iloc[0], "origin": "TUV", "gender": "X", "age": 40}
+        test = pd.concat([port.test_data.astype(TEXT), pd.DataFrame([alone | find])])
+        return rprof.audit(made, *tables(port)[:2], test, unseen="screen").groups.set_index("level")
+
+    clean, found = audit(), audit(szrscrn=1, lkgexit=1, svylkg=1)
+    pd.testing.assert_frame_equal(clean.loc[["TUV", "X"]], found.loc[["TUV", "X"]])
+    assert found.loc["TUV", ["passengers", "mark"]].tolist() == [1, "unproven"]
+    assert found.loc["TUV"].filter(regex="finds|found|survey_rate|arrival").isna().all()
+    # The port less the other genders would give it away, so the smaller of them takes it in.
+    genders = found.query("characteristic == 'gender'").sort_values("passengers")
+    assert genders["finds"].isna().tolist() == [True, True, False]
+    sizes = genders["passengers"].to_numpy()
+    rest = genders["found_rate"].iloc[1:] @ (sizes[1:] + np.array([1, 0]))
+    assert rest == pytest.approx(found.loc["all", "finds"])

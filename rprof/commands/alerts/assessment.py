@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from rprof.arrays import quotient
 from rprof.commands.alerts.charts import Chart
-from rprof.commands.alerts.counts import PORT, Counts, quotient, require_in_order, tabulate
+from rprof.commands.alerts.counts import PORT, Counts, require_in_order, tabulate
 from rprof.commands.alerts.criteria import report_criteria
 from rprof.commands.alerts.settings import AlertSettings
 from rprof.commands.alerts.standing import Dismissal, follow_alarms

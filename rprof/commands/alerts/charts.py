@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from rprof.arrays import Floats, Ints, Mask
-from rprof.commands.alerts.counts import CHARACTERISTICS, Counts, quotient
+from rprof.arrays import Floats, Ints, Mask, quotient
+from rprof.commands.alerts.counts import CHARACTERISTICS, Counts
 from rprof.commands.alerts.settings import AlertSettings
 from rprof.months import year_and_month
 

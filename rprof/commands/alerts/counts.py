@@ -134,10 +134,3 @@ def _require_within_limits(sources: str, series: int, span: Window) -> None:
             f"The surveys in {sources} have {series:,} flights and citizenships from "
             f"{month_runs(span.months)}, past the limit of {MAX_SERIES_MONTHS:,} series × months."
         )
-
-
-def quotient(top: Any, bottom: Any, otherwise: float = 0.0) -> Floats:
-    """top ÷ bottom, wherever the bottom is above 0."""
-    result = np.full(np.broadcast(top, bottom).shape, otherwise)
-    np.divide(top, bottom, out=result, where=np.greater(bottom, 0))
-    return result

@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from rprof.arrays import quotient
 from rprof.commands.alerts.charts import Chart
-from rprof.commands.alerts.counts import Counts, quotient
+from rprof.commands.alerts.counts import Counts
 
 CRITERIA = ("on_both_sheets", "several_red_in_test", "fewer_red_in_training", "not_seasonal")
 

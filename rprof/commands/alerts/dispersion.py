@@ -9,8 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import chdtrc
 
-from rprof.arrays import Floats
-from rprof.commands.alerts.counts import PORT, Counts, quotient
+from rprof.arrays import Floats, quotient
+from rprof.commands.alerts.counts import PORT, Counts
 
 LEAST_REPEATS = 6  # calendar months seen again, before season is taken out of the noise
 PRIOR_DF = (4, 200)  # the least and the most that the other series can count for

@@ -49,8 +49,9 @@ FOOT = (
     "Training ends at the blue line. Red points are outside the limits. They are common on stable "
     "data, so act on the verdict.\n"
     f"A month with under {SMALLEST_GROUP} surveys is left out, as is any that would give its finds "
-    "away. The numbers are in control_charts.csv."
+    "away. The numbers are in the drawn_ columns of control_charts.csv."
 )
+ALL_LEFT_OUT = f"No flight or citizenship has {SMALLEST_GROUP} surveys in any month."
 ONE_MONTH = "One training month gives no limits."
 NONE_ELIGIBLE = (
     "No flight or citizenship has enough data for a p chart. It needs n × p above {min_np:g}: "
@@ -67,12 +68,14 @@ def draw_sheets(sheets: dict[str, Sheet], settings: dict[str, Any]) -> dict[str,
 def _draw_sheet(name: str, sheet: Sheet, settings: dict[str, Any]) -> bytes:
     caption, file = CAPTIONS[name].format(**settings) + FOOT, BytesIO()
     with PdfPages(file, metadata={"CreationDate": None}) as pdf:
-        if not sheet["series"]:
+        drawn = np.flatnonzero(~np.isnan(sheet["rate"]).all(axis=1))
+        if not len(drawn):
             figure = titled_figure(WIDTH, HEIGHT, TITLES[name], "")
-            figure.text(0.03, 0.85, NONE_ELIGIBLE.format(**settings), size=11, linespacing=1.6)
+            why = ALL_LEFT_OUT if sheet["series"] else NONE_ELIGIBLE.format(**settings)
+            figure.text(0.03, 0.85, why, size=11, linespacing=1.6)
             pdf.savefig(figure)
-        for kind in dict.fromkeys(series[0] for series in sheet["series"]):
-            rows = [row for row, series in enumerate(sheet["series"]) if series[0] == kind]
+        for kind in dict.fromkeys(sheet["series"][row][0] for row in drawn):
+            rows = [int(row) for row in drawn if sheet["series"][row][0] == kind]
             for first in range(0, len(rows), ACROSS * DOWN):
                 page, some = Page(), rows[first : first + ACROSS * DOWN]
                 for place, row in enumerate(some):
@@ -165,7 +168,7 @@ def _draw_series(page: Page, place: int, sheet: Sheet, row: int, *, sums: bool) 
     page.write(subtitle, middle, top - 0.16, colour=RED if verdict == "retrain" else MUTED)
 
     if np.isnan(upper):
-        lack = "Too few surveys a month to chart." if np.isnan(centre) else ONE_MONTH
+        lack = "Too few surveys in any training month." if np.isnan(centre) else ONE_MONTH
         page.write(lack, middle, top - 1)
     else:
         chart = Panel(page, sheet, left, top - 1.85, 1.45, np.hstack([high, low, lower, upper]))

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from rprof.arrays import Ints, Mask
-from rprof.commands.alerts.counts import PORT, Counts, quotient
+from rprof.arrays import Ints, Mask, quotient
+from rprof.commands.alerts.counts import PORT, Counts
 from rprof.commands.alerts.windows import Baseline
 
 LEAST_MISSED = 12  # surveys; chance alone gives none about 6 times in a million

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from rprof.arrays import Floats, Ints, Mask
-from rprof.commands.alerts.counts import PORT, Counts, quotient
+from rprof.arrays import Floats, Ints, Mask, quotient
+from rprof.commands.alerts.counts import PORT, Counts
 from rprof.commands.alerts.windows import Baseline, Windows, compare_windows
 from rprof.months import month_name
 from rprof.privacy import SMALLEST_GROUP

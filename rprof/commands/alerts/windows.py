@@ -9,8 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import betainc, ndtri, stdtr, stdtrit, xlogy
 
-from rprof.arrays import Floats, Ints, Mask
-from rprof.commands.alerts.counts import Counts, quotient
+from rprof.arrays import Floats, Ints, Mask, quotient
+from rprof.commands.alerts.counts import Counts
 from rprof.commands.alerts.dispersion import Dispersion, estimate_dispersion
 from rprof.privacy import SMALLEST_GROUP
 

@@ -12,6 +12,15 @@ import pandas as pd
 from scipy.special import betaincinv
 
 from rprof.arrays import Floats, Ints
+from rprof.privacy import too_small, withheld
+
+# What a group's finds are counted among, the finds, and the other sums that go with them.
+MEASURES = (
+    ("total", ["szrscrn"], ["total"]),
+    ("svy", ["svylkg", "leaked"], ["svy", "surveyed", "squares"]),
+)
+
+OVER, UNPROVEN, SUPPORTED, UNTARGETED = "over-screened", "unproven", "supported", "not targeted"
 
 
 def evidence_rows(cohorts: pd.DataFrame, screened_share: float) -> pd.DataFrame:
@@ -41,12 +50,25 @@ class Evidence:
     def by(cls, rows: pd.DataFrame, group: Ints, groups: int) -> "Evidence":
         return cls(pd.DataFrame({x: np.bincount(group, rows[x], groups) for x in rows}))
 
+    def discreet(self) -> "Evidence":
+        """With no finds for a group that is too small, for groups that make up a known whole.
+
+        Where the whole less the rest would still give them, they join the next smallest group's.
+        """
+        sums, few = self.sums.copy(), too_small(self.sums["total"].to_numpy())
+        for among, finds, sizes in MEASURES:
+            small = few | too_small(self.sums[among].to_numpy())
+            host = withheld(self.sums[among].to_numpy(), small) & ~small
+            sums.loc[host, finds + sizes] += sums.loc[small, finds + sizes].sum()
+            sums.loc[small, finds] = np.nan
+        return Evidence(sums)
+
     def share(self, part: str, whole: str) -> Floats:
         return (self.sums[part] / self.sums[whole].where(self.sums[whole] > 0)).to_numpy()
 
     @property
     def found_rate(self) -> Floats:
-        return np.nan_to_num(self.share("szrscrn", "total"))
+        return (self.sums["szrscrn"] / self.sums["total"].clip(lower=1)).to_numpy()
 
     def surveyed(self, part: str = "leaked", tail: float = 0.025) -> tuple[Floats, Floats, Floats]:
         """A rate in the survey with its exact interval, at the size that the weights leave it."""
@@ -62,4 +84,6 @@ class Evidence:
 
 
 def with_interval(name: str, values: Sequence[Floats]) -> dict[str, Floats]:
-    return dict(zip((name, f"{name}_lower", f"{name}_upper"), values, strict=True))
+    """Where there is no estimate, there is no interval."""
+    blanked = (np.where(np.isnan(values[0]), np.nan, x) for x in values)
+    return dict(zip((name, f"{name}_lower", f"{name}_upper"), blanked, strict=True))

@@ -21,6 +21,7 @@ from rprof.figures.style import (
     titled_figure,
 )
 from rprof.names import label
+from rprof.privacy import SMALLEST_GROUP
 
 LEVELS_SHOWN, ROWS_A_PAGE = 20, 60
 MARKS = {"over-screened": HIGHER, "unproven": "#b77900", "supported": LOWER, "not targeted": MUTED}
@@ -48,7 +49,8 @@ def _groups_page(rows: pd.DataFrame, port: pd.Series) -> Figure:
         "Bars are 95% intervals, and the black lines are the whole port. The rate on arrival adds "
         "what screening found to the survey's rate.\n"
         f"Up to {LEVELS_SHOWN} of each kind are shown: those that send most people to screening. "
-        "Every group is in audit_groups.csv."
+        f"Every group is in audit_groups.csv.\n"
+        f"No rate is shown for under {SMALLEST_GROUP} passengers or surveys."
     )
     height = min(A4[1], 2.2 + 0.17 * len(rows))
     figure = titled_figure(A4[0], height, "Who is screened, and the evidence for it", caption)

@@ -2,13 +2,23 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from rprof.arrays import Floats, Ints
-from rprof.commands.audit.evidence import Evidence, evidence_rows, with_interval
+from rprof.commands.audit.evidence import (
+    OVER,
+    SUPPORTED,
+    UNPROVEN,
+    UNTARGETED,
+    Evidence,
+    evidence_rows,
+    with_interval,
+)
+from rprof.commands.audit.summary import summarise
 from rprof.commands.compare.candidates import Port
+from rprof.commands.compare.clustering import measure_clustering
 from rprof.commands.compare.comparison import make_plan, run_plan
 from rprof.commands.compare.gain import Gain, Ranks
 from rprof.commands.compare.split import Split, load_period, load_split
@@ -17,6 +27,7 @@ from rprof.io.cohorts import columns_of
 from rprof.io.grouping import stacked
 from rprof.io.reading import Source
 from rprof.io.training import load_channel_volumes
+from rprof.privacy import SMALLEST_GROUP, too_small
 from rprof.profiling.algorithm import Progress
 from rprof.profiling.profile import Profile
 from rprof.profiling.scoring import score_columns
@@ -24,7 +35,6 @@ from rprof.settings.evaluation import BASELINE, CompareSettings
 from rprof.settings.generate import Settings
 from rprof.settings.planning import Policy
 
-OVER, UNPROVEN, SUPPORTED, UNTARGETED = "over-screened", "unproven", "supported", "not targeted"
 FALSE_MARKS = 0.05  # the chance that any group is marked as over-screened by mistake
 AGE_BAND, OLDEST_BAND = 10, 80
 RISK_BANDS = (0, 0.05, 0.1, 0.2, 0.4, 0.7, 1)  # shares of passengers, from the highest risk down
@@ -44,9 +54,7 @@ class Audit:
 
     def summary(self) -> str:
         """The findings, as the command prints them."""
-        from rprof.commands.audit.summary import summarise
-
-        return summarise(self)
+        return summarise(self.groups, self.calibration, self.characteristics, self.bar, self.notes)
 
 
 def audit_sources(
@@ -66,7 +74,9 @@ def audit_sources(
     if test_data is None:
         train = load_period(train_data, settings.characteristics, "train_data")
         port = Port(train.cohorts, load_channel_volumes(channel_volumes, settings))
-        split, periods = Split(port, train.cohorts, train.source), {"train": train.cohorts}
+        clustering = measure_clustering(train.cohorts, train.cohorts, settings.characteristics)
+        split = Split(port, train.cohorts, train.source, clustering)
+        periods = {"train": train.cohorts}
     else:
         split = load_split(train_data, channel_volumes, test_data, settings)
         periods = {"train": split.port.cohorts, "test": split.test}
@@ -74,8 +84,9 @@ def audit_sources(
     share = split.port.volumes.screened_share
     rows = {name: _scored(profile, cohorts, share, policy) for name, cohorts in periods.items()}
     every = pd.concat(rows.values(), ignore_index=True)
-    if not every["svy"].any():
-        raise InputError(f"{split.test_source} has no surveys, and an audit rests on them.")
+    if (surveys := every["svy"].sum()) < SMALLEST_GROUP:
+        few = f"fewer than {SMALLEST_GROUP}" if surveys else "no"
+        raise InputError(f"{split.test_source} has {few} surveys, and an audit rests on them.")
     whole = Evidence.by(every, np.zeros(len(every), np.intp), 1)
     # Scaling by the port's own rate makes the bar hold for any metric, and after a general shift.
     scale = whole.on_arrival()[0][0] / whole.share("expected", "total")[0]
@@ -116,17 +127,26 @@ def _scored(profile: Profile, cohorts: pd.DataFrame, share: float, policy: Polic
     )
 
 
-def _rates(evidence: Evidence) -> dict[str, Floats | Ints]:
-    counts = {"passengers": "total", "finds": "szrscrn", "surveys": "svy", "survey_finds": "svylkg"}
+def _rates(evidence: Evidence) -> dict[str, Any]:
+    """For groups that make up a whole. A count is shown only where it is the group's own."""
+    shown, counts = evidence.discreet(), {}
+    for names in (
+        ("passengers", "total", "finds", "szrscrn"),
+        ("surveys", "svy", "survey_finds", "svylkg"),
+    ):
+        size, among, found, finds = names
+        counts[size] = evidence.sums[among].astype(np.intp)
+        own = shown.sums[among] == evidence.sums[among]
+        counts[found] = shown.sums[finds].where(own).astype("Int64")
     arriving = evidence.share("expected_in_survey", "surveyed")
     return {
-        **{name: evidence.sums[x].to_numpy().astype(np.intp) for name, x in counts.items()},
+        **counts,
         "screened_share": evidence.share("screened", "total"),
-        **with_interval("survey_rate", evidence.surveyed()),
-        "found_rate": evidence.found_rate,
-        **with_interval("arrival_rate", evidence.on_arrival()),
+        **with_interval("survey_rate", shown.surveyed()),
+        "found_rate": shown.found_rate,
+        **with_interval("arrival_rate", shown.on_arrival()),
         "mean_risk": evidence.share("expected", "total"),
-        "predicted_survey_rate": np.maximum(arriving - evidence.found_rate, 0),
+        "predicted_survey_rate": np.maximum(arriving - shown.found_rate, 0),
     }
 
 
@@ -150,23 +170,30 @@ def _groupings(keys: pd.DataFrame) -> Iterator[tuple[str, pd.Categorical]]:
 
 def _group_table(keys: pd.DataFrame, rows: pd.DataFrame, bar: float) -> pd.DataFrame:
     screen = rows["screen"].to_numpy()
-    picked, tables, chosen = rows[screen], [], []
+    picked, tables, chosen, floors, exposed = rows[screen], [], [], [], []
     for name, levels in _groupings(keys):
         codes, size = levels.codes.astype(np.intp), len(levels.categories)
         evidence = Evidence.by(rows, codes, size)
         past = with_interval("past_screened_share", evidence.surveyed("surveyed_after_screening"))
         labels = {"characteristic": name, "level": levels.categories}
         tables.append(pd.DataFrame(labels | _rates(evidence) | past))
-        chosen.append(Evidence.by(picked, codes[screen], size).sums)
+        floors.append(evidence.discreet().on_arrival()[1])
+        sent = Evidence.by(picked, codes[screen], size)
+        chosen.append(sent.discreet().sums)
+        # The group's rate and that of its screened passengers would give the rate of the rest.
+        exposed.append(
+            too_small((evidence.sums - sent.sums)[["total", "svy"]].to_numpy()).any(axis=1)
+        )
     table = pd.concat(tables, ignore_index=True)
     screened = Evidence(pd.concat(chosen, ignore_index=True))
-    table = table.assign(**with_interval("screened_arrival_rate", screened.on_arrival()))
+    rates = [np.where(np.concatenate(exposed), np.nan, x) for x in screened.on_arrival()]
+    table = table.assign(**with_interval("screened_arrival_rate", rates))
 
     port = table.iloc[0]
     tests = max(int((screened.sums["svy"] > 0).sum()), 1)
     contradicted = screened.on_arrival(tail=FALSE_MARKS / tests)[2] < bar
     targeted = table["screened_share"] > port["screened_share"] * (1 + 1e-12)
-    riskier = table["arrival_rate_lower"] > port["arrival_rate"]
+    riskier = np.concatenate(floors) > port["arrival_rate"]
     table["mark"] = np.select(
         [contradicted, ~targeted, riskier], [OVER, UNTARGETED, SUPPORTED], UNPROVEN
     )

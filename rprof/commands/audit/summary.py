@@ -1,10 +1,11 @@
 """An audit in words, with any group that is over-screened first."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
 
-from rprof.commands.audit.groups import OVER, SUPPORTED, UNPROVEN, Audit
+from rprof.commands.audit.evidence import OVER, SUPPORTED, UNPROVEN
 from rprof.names import label
 from rprof.text import bullets, titled_table, wrapped
 
@@ -14,24 +15,38 @@ FEWEST_SHOWN = 30  # passengers: a smaller group could point to one person
 BASES = {"model": "model estimate", "interceptions": "by interceptions", "survey": "by survey"}
 
 
-def summarise(audit: Audit) -> str:
-    blocks = [wrapped(headline(audit.groups))]
-    over = audit.groups[audit.groups["mark"] == OVER].nlargest(GROUPS_SHOWN, "passengers")
+def summarise(
+    groups: pd.DataFrame,
+    calibration: pd.DataFrame,
+    characteristics: pd.DataFrame,
+    bar: float,
+    notes: Sequence[str],
+) -> str:
+    blocks = [wrapped(headline(groups))]
+    over = groups[groups["mark"] == OVER].nlargest(GROUPS_SHOWN, "passengers")
     blocks += bullets(
-        f"Over-screened. The threshold stands for a rate on arrival of {audit.bar:.1%}.",
-        (
-            f"{label(row['characteristic'])} {row['level']}: {row['screened_share']:.0%} are "
-            f"screened, and their rate is {_rate(row, 'screened_arrival_rate')}."
-            for _, row in over.iterrows()
-        ),
+        f"Over-screened. The threshold stands for a rate on arrival of {bar:.1%}.",
+        (_over_screened(row) for _, row in over.iterrows()),
     )
     tables = {
-        targeted_caption(audit.groups): targeted(audit.groups),
-        "Predicted against surveyed rates, after taking off what screening found": _bands(audit),
-        LOSSES: losses(audit.characteristics),
+        targeted_caption(groups): targeted(groups),
+        "Predicted against surveyed rates, after taking off what screening found": _bands(
+            calibration
+        ),
+        LOSSES: losses(characteristics),
     }
     blocks += [titled_table(title, table) for title, table in tables.items() if len(table)]
-    return "\n\n".join(blocks + bullets("Notes", audit.notes))
+    return "\n\n".join(blocks + bullets("Notes", notes))
+
+
+def _over_screened(row: Any) -> str:
+    # Where a group's screened passengers are nearly all of it, only the group's own rate is shown.
+    alone = pd.notna(row["screened_arrival_rate"])
+    whose, rate = ("their", "screened_arrival_rate") if alone else ("the group's", "arrival_rate")
+    return (
+        f"{label(row['characteristic'])} {row['level']}: {row['screened_share']:.0%} are "
+        f"screened, and {whose} rate is {_rate(row, rate)}."
+    )
 
 
 def outcome(groups: pd.DataFrame) -> str:
@@ -94,8 +109,8 @@ def losses(table: pd.DataFrame) -> pd.DataFrame:
     return wide.rename(index=label, columns=BASES).reset_index()
 
 
-def _bands(audit: Audit) -> pd.DataFrame:
-    table = audit.calibration.dropna(subset="predicted_survey_rate")
+def _bands(calibration: pd.DataFrame) -> pd.DataFrame:
+    table = calibration.dropna(subset="predicted_survey_rate")
     return pd.DataFrame(
         {
             "data": row["period"],
@@ -104,7 +119,7 @@ def _bands(audit: Audit) -> pd.DataFrame:
             "predicted": f"{row['predicted_survey_rate']:.1%}",
             "surveyed": _rate(row, "survey_rate"),
         }
-        for _, row in table[table["period"] == audit.calibration["period"].iloc[-1]].iterrows()
+        for _, row in table[table["period"] == calibration["period"].iloc[-1]].iterrows()
     )
 
 

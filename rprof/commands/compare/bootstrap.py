@@ -1,7 +1,8 @@
 """Intervals for gain curves, and for their differences from a baseline's.
 
-The test data's finds are resampled, with its passengers and surveys held fixed. Every ranking
-meets the same resamples, so what they have in common cancels out of a difference.
+The test data's finds are resampled, with its passengers and surveys held fixed. Each resample
+has as few independent finds as families leave, and gives each flight a good or a bad year. Every
+ranking meets the same resamples, so what they have in common cancels out of a difference.
 """
 
 from collections.abc import Mapping, Sequence
@@ -10,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from rprof.arrays import Floats
+from rprof.commands.compare.clustering import Clustering
 from rprof.commands.compare.gain import PROXIES, Gain
 
 UNCLEAR = "no clear difference"
@@ -17,7 +19,11 @@ NOISE = 1e-12
 
 
 def gain_table(
-    gains: Mapping[str, Mapping[str, Gain]], rates: Sequence[float], resamples: int, seed: int
+    gains: Mapping[str, Mapping[str, Gain]],
+    clustering: Mapping[str, Clustering],
+    rates: Sequence[float],
+    resamples: int,
+    seed: int,
 ) -> pd.DataFrame:
     """A row for each model, proxy and rate. The first model in `gains` is the baseline."""
     tables = []
@@ -26,7 +32,7 @@ def gain_table(
         credit = np.stack([curve.credit(rates) for curve in curves], axis=1)
         estimate = np.array([[*curve.captured(rates), curve.area] for curve in curves])
         rng = np.random.default_rng([seed, list(PROXIES).index(proxy)])
-        draws = _resampled(curves[0].finds, credit, resamples, rng)
+        draws = _resampled(clustering[proxy], credit, resamples, rng)
         measures = _with_intervals(estimate, draws)
         changes = _with_intervals(estimate - estimate[:1], draws - draws[:, :1])
         verdicts = _verdicts(changes, draws - draws[:, :1])
@@ -43,25 +49,35 @@ def gain_table(
     return pd.concat(tables, ignore_index=True)
 
 
-def _resampled(finds: Floats, credit: Floats, resamples: int, rng: np.random.Generator) -> Floats:
+def _resampled(
+    clusters: Clustering, credit: Floats, resamples: int, rng: np.random.Generator
+) -> Floats:
     """The mean credit in each resample, by model and measure."""
-    flat, count = credit.reshape(len(finds), -1), int(finds.sum())
-    batch = max(1, 1_000_000 // len(finds))
+    finds, count = clusters.finds, int(clusters.finds.sum())
+    flat = credit[clusters.cohort].reshape(len(finds), -1)
+    family, variance = clusters.draw(resamples, rng)
+    picks = np.ceil(count / family).astype(int)
+    spread = np.sqrt(np.log1p(variance))[:, np.newaxis]
+    shocks = rng.lognormal(0, spread, (resamples, clusters.flight.max() + 1))
     # Picking finds one by one is the quicker way while most cohorts have just one.
-    cohort_of = (
-        np.repeat(np.arange(len(finds)), finds.astype(int)) if count < 5 * len(finds) else None
+    sparse = count < 5 * len(finds)
+    part_of = np.repeat(np.arange(len(finds)), finds.astype(int)) if sparse else None
+
+    def weights(resample: int) -> Floats:
+        if part_of is None:
+            picked = rng.multinomial(picks[resample], finds / count)
+        else:
+            picked = np.bincount(
+                part_of[rng.integers(count, size=picks[resample])], None, len(finds)
+            )
+        return np.asarray(picked * shocks[resample].take(clusters.flight))
+
+    batches = np.array_split(
+        np.arange(resamples), min(1 + resamples * len(finds) // 1_000_000, resamples)
     )
-
-    def weights() -> Floats:
-        if cohort_of is None:
-            return rng.multinomial(count, finds / count).astype(float)
-        return np.bincount(cohort_of[rng.integers(count, size=count)], None, len(finds)).astype(
-            float
-        )
-
-    sizes = np.diff([*range(0, resamples, batch), resamples])
-    sums = np.concatenate([np.array([weights() for _ in range(size)]) @ flat for size in sizes])
-    return np.asarray(sums.reshape(resamples, *credit.shape[1:]) / count)
+    tables = (np.array([weights(int(resample)) for resample in batch]) for batch in batches)
+    means = np.concatenate([x @ flat / x.sum(axis=1, keepdims=True) for x in tables])
+    return np.asarray(means.reshape(resamples, *credit.shape[1:]))
 
 
 def _with_intervals(estimate: Floats, draws: Floats) -> dict[str, Floats]:

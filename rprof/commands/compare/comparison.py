@@ -11,8 +11,9 @@ from threadpoolctl import threadpool_limits
 
 from rprof.commands.compare.bootstrap import gain_table
 from rprof.commands.compare.candidates import Port, SharedFits, Trained, Trainer
-from rprof.commands.compare.gain import Gain, Ranks, curve_table
+from rprof.commands.compare.gain import PROXIES, Gain, Ranks, curve_table
 from rprof.commands.compare.split import Split, load_other_port, load_split
+from rprof.commands.compare.summary import summarise
 from rprof.errors import FitError, InputError, SettingsError
 from rprof.io.reading import Source
 from rprof.models.rbridge import session
@@ -51,9 +52,7 @@ class Comparison:
 
     def summary(self) -> str:
         """The table and the verdicts, as the command prints them."""
-        from rprof.commands.compare.summary import summarise
-
-        return summarise(self)
+        return summarise(self.table, self.candidates, self.notes)
 
 
 def compare_sources(
@@ -143,7 +142,7 @@ def run_plan(
             fits.release()
         progress("Resampling the test data")
         gains = {name: Gain.by_proxy(ranked, split.test) for name, ranked in ranks.items()}
-        table = gain_table(gains, rates, chosen.resamples, chosen.seed)
+        table = gain_table(gains, split.clustering, rates, chosen.resamples, chosen.seed)
     curves = pd.concat([curve_table(gains[name], model=name) for name in gains], ignore_index=True)
     candidates = pd.DataFrame(rows, columns=["model", "description", "status", "notes"])
     return Comparison(
@@ -153,13 +152,23 @@ def run_plan(
         split.test,
         ranks,
         seconds,
-        tuple(_unseen(split)),
+        (*_unseen(split), *_left_out(split)),
     )
 
 
 def require_finds(split: Split) -> None:
-    if not Gain.proxies_in(split.test):
+    if not Gain.proxies_with_finds(split.test):
         raise InputError(f"{split.test_source} has no finds, at screening or in the survey.")
+    if not Gain.proxies_in(split.test):
+        raise InputError(f"{split.test_source}: {' '.join(_left_out(split))} Test on more months.")
+
+
+def _left_out(split: Split) -> Iterator[str]:
+    for proxy in PROXIES:
+        if proxy not in Gain.proxies_with_finds(split.test):
+            yield f"The test data has no finds for the {proxy} proxy."
+        elif proxy not in Gain.proxies_in(split.test):
+            yield f"The {proxy} proxy has so few passengers that it could show one person's find."
 
 
 def _unseen(split: Split) -> Iterator[str]:

@@ -81,9 +81,7 @@ def _curves(curves: pd.DataFrame, series: str, title: str, source: str) -> Figur
                 axes, heading if right == 1 else f"The first {ZOOM:.0%}", right, top
             )
             if own.empty:
-                axes.text(
-                    0.5, 0.7, "No finds in the test data", ha="center", transform=axes.transAxes
-                )
+                axes.text(0.5, 0.7, "Too little test data", ha="center", transform=axes.transAxes)
     labels = [*(shortened(str(name)) for name in lines), "at random"]
     figure.legend(
         [*lines.values(), chance],

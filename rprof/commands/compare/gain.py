@@ -12,10 +12,12 @@ import numpy as np
 import pandas as pd
 
 from rprof.arrays import Floats, Ints
+from rprof.privacy import SMALLEST_GROUP, too_small
 
 # For each proxy, what is found and what it is found among (equations 4.1 and 4.2).
 PROXIES = {"interceptions": ("szrscrn", "total"), "survey": ("svylkg", "svy")}
 CURVE_RATES = np.arange(201) / 200
+STRIDES = (1, 2, 5, 10)  # along CURVE_RATES. Each lands on every multiple of 5%.
 
 
 class Ranks(NamedTuple):
@@ -32,6 +34,7 @@ class Gain:
     finds: Floats
     start: Floats
     end: Floats
+    stride: int = 1  # of the points of its curve that may be shown
 
     @classmethod
     def of(cls, ranks: Ranks, finds: Floats, among: Floats) -> "Gain":
@@ -51,19 +54,27 @@ class Gain:
         reached = np.cumsum(size) - (np.cumsum(group_size) - group_size)[group]
         found = tie[finds > 0]
         whole = np.maximum(group_size[group[found]], 1e-300)
-        return cls(finds[finds > 0], (reached - size)[found] / whole, reached[found] / whole)
+        ends = (reached - size)[found] / whole, reached[found] / whole
+        return cls(finds[finds > 0], *ends, _stride(among) or STRIDES[-1])
 
     @classmethod
-    def by_proxy(cls, ranks: Ranks, cohorts: pd.DataFrame) -> dict[str, "Gain"]:
+    def by_proxy(
+        cls, ranks: Ranks, cohorts: pd.DataFrame, proxies: Sequence[str] = ()
+    ) -> dict[str, "Gain"]:
         return {
             proxy: cls.of(ranks, *(cohorts[name].to_numpy(float) for name in PROXIES[proxy]))
-            for proxy in cls.proxies_in(cohorts)
+            for proxy in proxies or cls.proxies_in(cohorts)
         }
 
     @staticmethod
-    def proxies_in(cohorts: pd.DataFrame) -> list[str]:
-        """The proxies that have any finds."""
+    def proxies_with_finds(cohorts: pd.DataFrame) -> list[str]:
         return [proxy for proxy, (finds, _) in PROXIES.items() if cohorts[finds].any()]
+
+    @classmethod
+    def proxies_in(cls, cohorts: pd.DataFrame) -> list[str]:
+        """The proxies that have any finds, among enough passengers to show them."""
+        among = {x: cohorts[PROXIES[x][1]].to_numpy(float) for x in cls.proxies_with_finds(cohorts)}
+        return [proxy for proxy in among if _stride(among[proxy])]
 
     def credit(self, rates: Sequence[float]) -> Floats:
         """For each cohort, the share of it that is screened at each rate, and then its area."""
@@ -71,6 +82,11 @@ class Gain:
 
     def captured(self, rates: Sequence[float] | Floats) -> Floats:
         return np.array([self._mean(self._taken(rate)) for rate in rates])
+
+    def curve(self) -> Floats:
+        """The capture at CURVE_RATES, drawn straight between the points that may be shown."""
+        rates = CURVE_RATES[:: self.stride]
+        return np.interp(CURVE_RATES, rates, self.captured(rates))
 
     @property
     def area(self) -> float:
@@ -83,9 +99,16 @@ class Gain:
         return float((self.finds * values).sum() / self.finds.sum())
 
 
+def _stride(among: Floats) -> int | None:
+    """A step of a curve shows the finds of those in it, so it must not be a mere handful."""
+    if not too_small(among).any():
+        return 1
+    steps = len(CURVE_RATES) - 1
+    return next((x for x in STRIDES if x * among.sum() >= SMALLEST_GROUP * steps), None)
+
+
 def curve_table(gains: dict[str, Gain], **labels: object) -> pd.DataFrame:
-    rates = CURVE_RATES
     return pd.concat(
-        pd.DataFrame(labels | {"proxy": x, "screen_rate": rates, "captured": gain.captured(rates)})
+        pd.DataFrame(labels | {"proxy": x, "screen_rate": CURVE_RATES, "captured": gain.curve()})
         for x, gain in gains.items()
     )

@@ -1,13 +1,16 @@
 """The training and test data that a comparison, a study or an audit reads."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from rprof.commands.compare.candidates import Port
+from rprof.commands.compare.clustering import Clustering, measure_clustering
 from rprof.commands.compare.overlap import require_separate_counts, require_separate_months
+from rprof.errors import InputError
 from rprof.io.checks import Checker
 from rprof.io.cohorts import check_cohorts, cohort_layout
 from rprof.io.dates import read_dates
@@ -16,6 +19,8 @@ from rprof.io.reading import Source, load
 from rprof.io.training import load_channel_volumes
 from rprof.pathway import Characteristic
 from rprof.settings.generate import Settings
+
+FLIGHT = Characteristic("flt", "random")
 
 
 class Period(NamedTuple):
@@ -28,6 +33,7 @@ class Split(NamedTuple):
     port: Port
     test: pd.DataFrame
     test_source: str
+    clustering: dict[str, Clustering]  # by proxy
 
 
 def load_period(source: Source, characteristics: Sequence[Characteristic], name: str) -> Period:
@@ -59,7 +65,16 @@ def load_split(
     sources = train.source, test.source
     require_separate_months(train.months, test.months, sources)
     require_separate_counts(train.cohorts, test.cohorts, names, sources)
-    return Split(Port(train.cohorts, volumes), test.cohorts, test.source)
+    periods, keys = [train.cohorts, test.cohorts], [*known, *extra]
+    if "flt" not in names:
+        # Finds cluster by flight whether or not a model knows it. The data may have no flights.
+        with suppress(InputError):
+            periods = [
+                load_period(source, [*columns, FLIGHT], "").cohorts
+                for source, columns in ((train_data, known), (test_data, keys))
+            ]
+    clustering = measure_clustering(periods[0], periods[1], known, [c.name for c in extra])
+    return Split(Port(train.cohorts, volumes), test.cohorts, test.source, clustering)
 
 
 def load_other_port(

@@ -1,16 +1,13 @@
 """A comparison in words: what each model catches, and which differences are real."""
 
-from typing import TYPE_CHECKING, Any
+from collections.abc import Sequence
+from typing import Any
 
 import pandas as pd
 
 from rprof.commands.compare.bootstrap import UNCLEAR
-from rprof.commands.compare.gain import PROXIES
 from rprof.settings.evaluation import BASELINE, HEADLINE_RATE
 from rprof.text import GLUE, bullets, titled_table
-
-if TYPE_CHECKING:
-    from rprof.commands.compare.comparison import Comparison
 
 FEW_FINDS = 30
 CAVEATS = {
@@ -19,8 +16,7 @@ CAVEATS = {
 }
 
 
-def summarise(result: "Comparison") -> str:
-    table, candidates = result.table, result.candidates
+def summarise(table: pd.DataFrame, candidates: pd.DataFrame, on_the_data: Sequence[str]) -> str:
     blocks = [
         titled_table(*proxy_table(str(proxy), rows))
         for proxy, rows in table.groupby("proxy", sort=False)
@@ -31,17 +27,16 @@ def summarise(result: "Comparison") -> str:
     blocks += bullets(title, (f"{name}: {text}" for name, text in findings(table).items()))
     refused = candidates[candidates["status"] == "refused"]
     blocks += bullets("Refused", refused["model"] + ": " + refused["notes"])
-    notes = [
-        f"The test data has no finds for the {x} proxy."
-        for x in PROXIES
-        if x not in set(table["proxy"])
-    ]
+    notes = list(on_the_data)
     if table["finds"].min() < FEW_FINDS:
         notes.append(f"With fewer than {FEW_FINDS} finds, a proxy's intervals are rough.")
-    notes.append("The intervals allow for chance in the test data, not in the training data.")
+    notes.append(
+        "The intervals allow for chance in the test data, with finds that cluster by family and "
+        "by flight, but not for chance in the training data."
+    )
     if count := int(((candidates["status"] == "compared") & (candidates["notes"] != "")).sum()):
         notes.append(f"{count} of the models met thin data. model_candidates.csv says where.")
-    return "\n\n".join(blocks + bullets("Notes", [*result.notes, *notes]))
+    return "\n\n".join(blocks + bullets("Notes", notes))
 
 
 def findings(table: pd.DataFrame) -> dict[str, str]:

@@ -45,7 +45,7 @@ def compare_comparisons(
 
 
 def _curve_gap(ranks: Ranks, test: pd.DataFrame, reported: pd.DataFrame) -> float:
-    gains, gaps = Gain.by_proxy(ranks, test), []
+    gains, gaps = Gain.by_proxy(ranks, test, Gain.proxies_with_finds(test)), []
     if set(gains) != set(reported["proxy"]):
         return np.inf
     for proxy, rows in reported.groupby("proxy"):

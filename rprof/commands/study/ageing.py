@@ -6,6 +6,7 @@ from threadpoolctl import threadpool_limits
 
 from rprof.commands.compare.bootstrap import gain_table
 from rprof.commands.compare.candidates import Port, Trainer
+from rprof.commands.compare.clustering import measure_clustering
 from rprof.commands.compare.gain import Gain, Ranks, curve_table
 from rprof.commands.compare.summary import change
 from rprof.commands.study.result import Study
@@ -53,7 +54,11 @@ def study_ageing(
             except (FitError, InputError) as error:
                 notes.append(f"No profile could be trained on {fresh}. {error}")
             gains = {x: Gain.by_proxy(r, test) for x, r in (ranks | {AGED: aged(test)}).items()}
-            table = gain_table(gains, CAPTURE_RATES, CompareSettings.resamples, study.seed)
+            # Against the latest months, so that the drift which is being studied is not noise.
+            clustering = measure_clustering(data.cohorts(fresh), test, settings.characteristics)
+            table = gain_table(
+                gains, clustering, CAPTURE_RATES, CompareSettings.resamples, study.seed
+            )
             table.insert(0, "tested", str(year))
             table.insert(2, "trained", np.where(table["model"] == AGED, str(first), str(fresh)))
             tables.append(table)

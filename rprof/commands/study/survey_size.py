@@ -94,7 +94,7 @@ def _replicate(split: Split, settings: Settings, size: int, rng: np.random.Gener
     ranks, models = trainer.algorithm(settings)
     gains = Gain.by_proxy(ranks, split.test)
     return Fitted(
-        {proxy: gain.captured(CURVE_RATES) for proxy, gain in gains.items()},
+        {proxy: gain.curve() for proxy, gain in gains.items()},
         {proxy: gain.area for proxy, gain in gains.items()},
         any(model.record.route == "pooled rate" for model in models),
     )
