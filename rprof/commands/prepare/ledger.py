@@ -60,6 +60,10 @@ class Extract:
     def id_column(self, row: int) -> str:
         return str(self.checkers[self.file_of(row)].table.headers[RECORD_ID])
 
+    def clash(self, one: int, other: int) -> str:
+        rows = f"{self.place(one)} and {self.place(other)}"
+        return f"{rows} have the same {self.id_column(one)}, but differ."
+
     def by_month(self, rows: Mask | SmallInts | slice) -> Floats:
         """The passengers of the given rows, for every month number."""
         months, counts = self["month"][rows], self["passengers"][rows]

@@ -4,7 +4,7 @@ from itertools import combinations
 
 import numpy as np
 
-from rprof.arrays import Ints, Mask
+from rprof.arrays import Ints
 from rprof.commands.prepare.decisions import is_named, short_name
 from rprof.commands.prepare.ledger import Extract, Fate
 from rprof.commands.prepare.records import Records
@@ -55,7 +55,7 @@ class Files:
             rows, winners = self._rows(old, lost), self._rows(new, lost)
             if (match := self.records.match(old, new)).one_numbering:
                 # The correction may be to a record's month.
-                rows = np.union1d(rows, match.first[np.isin(match.second, winners)])
+                rows = np.union1d(rows, match.first[match.alike & np.isin(match.second, winners)])
             self._supersede(rows, old, new)
             self.holds[old] -= lost
             notes.append(
@@ -72,17 +72,17 @@ class Files:
     def combine(self, first: int, second: int, shared: set[int], *, parts: bool) -> list[str]:
         """Keep both files' rows, and each record once."""
         one, other = self._rows(first, shared), self._rows(second, shared)
-        match, standing = self.records.match(first, second), self.port_month >= 0
+        match, standing = self.records.match(first, second), self.extract.undecided
         if parts and not match.one_numbering:
             return []
-        standing &= self.extract.undecided
         both = standing[match.first] & standing[match.second]
         if not parts and not self.records.cover(np.append(one, other)):
             raise self._refusal(first, second, shared)
         # Ids that disagree anywhere, even at another port, may be no more than row numbers.
-        if (differing := ~match.agree & (both | (not match.one_numbering))).any():
+        if len(differing := np.flatnonzero(~match.agree & (both | (not match.one_numbering)))):
+            clash = self.extract.clash(match.first[differing[0]], match.second[differing[0]])
             raise self._refusal(
-                first, second, shared, self._clash(match.first, match.second, differing)
+                first, second, shared, f" {clash}", or_parts=not match.one_numbering
             )
         if not parts and self.records.renumbered(one, other):
             why = " Their ids differ, but their records are much the same."
@@ -117,23 +117,20 @@ class Files:
         ports = self.extract["port"].categories[numbers]
         return f"{listed(ports)} in {month_runs(map(_month, port_months))}"
 
-    def _clash(self, first: Ints, second: Ints, differing: Mask) -> str:
-        one, other = first[differing][0], second[differing][0]
-        return (
-            f" {self.extract.place(one)} and {self.extract.place(other)} have the same "
-            f"{self.extract.id_column(one)}, but differ."
-        )
-
-    def _refusal(self, first: int, second: int, shared: set[int], why: str = "") -> InputError:
+    def _refusal(
+        self, first: int, second: int, shared: set[int], why: str = "", *, or_parts: bool = True
+    ) -> InputError:
         one, other = self.names[first], self.names[second]
         months = Window(min(map(_month, shared)), max(map(_month, shared)))
-        return InputError(
+        lines = [
             f"{one} and {other} both have the {self.extract.name} of {self._described(shared)}, "
-            f"which would count twice.{why} Say which file wins, or that they are parts of one "
-            "whole, under [prepare] in rprof.toml or as --reissued or --parts:\n"
-            f'  reissued = ["{other} replaces {one} in {months}"]\n'
-            f'  parts = ["{one} + {other}"]'
-        )
+            f"which would count twice.{why}",
+            "Say which file wins, under [prepare] in rprof.toml or with --reissued:",
+            f'  reissued = ["{other} replaces {one} in {months}"]',
+            "Or say that they are parts of one whole, to be added together:",
+            f'  parts = ["{one} + {other}"]',
+        ]
+        return InputError("\n".join(lines if or_parts else lines[:3]))
 
 
 def _month(port_month: int) -> int:

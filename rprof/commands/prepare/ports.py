@@ -24,9 +24,12 @@ def choose_ports(extracts: dict[str, Extract], settings: PrepareSettings) -> lis
     held = {name: _ports_in(extract["port"]) for name, extract in extracts.items()}
     others = {canonical("port", port) for port in settings.other_ports}
     chosen = _chosen(extracts["volumes"], held["volumes"], others, settings)
-    for spelling in sorted(set().union(*held.values()) - others - set(chosen)):
-        if all(spelling in held[name] for name in NEEDED):
-            continue
+    everywhere = set.intersection(*(held[name] for name in NEEDED))
+    if settings.all_ports and everywhere.intersection(chosen):
+        # A slip in a few rows of the volumes does not make a port.
+        ports = extracts["volumes"]["port"]
+        chosen = [x for x in chosen if x in everywhere or (ports == x).sum() >= SMALLEST_GROUP]
+    for spelling in sorted(set().union(*held.values()) - everywhere - others - set(chosen)):
         having = [extracts[name] for name in extracts if spelling in held[name]]
         if port := _mistaken_for(spelling, having, extracts["volumes"], chosen):
             lacking = next(name for name in NEEDED if spelling not in held[name])

@@ -22,6 +22,7 @@ class Match(NamedTuple):
     first: Ints
     second: Ints
     agree: Mask
+    alike: Mask  # the same passenger, whatever the port and month
 
     @property
     def one_numbering(self) -> bool:
@@ -31,30 +32,32 @@ class Match(NamedTuple):
 
 @dataclass(frozen=True)
 class Records:
-    """Each row that has an id: its file, a key for its record and a hash of what that says."""
+    """Each row that has an id: its file, a key for its record, and hashes of what that says."""
 
     rows: pd.DataFrame
 
     @classmethod
     def of(cls, extract: Extract) -> "Records":
         if RECORD_ID not in extract.frame:
-            return cls(pd.DataFrame({"file": [], "key": [], "says": []}, dtype=int))
+            return cls(pd.DataFrame(columns=["file", "key", "who", "says"], dtype=int))
         frame = extract.frame[(extract[RECORD_ID] >= 0) & (extract["month"] >= 0)]
         details = frame.drop(columns=RECORD_ID)
         of_the_find = OF_THE_FIND if extract.name == "interceptions" else []
         rows = pd.DataFrame({"file": extract.file_of(frame.index), "says": _hashed(details)})
-        passenger = _hashed(details.drop(columns=of_the_find))
+        rows["who"] = _hashed(details.drop(columns=["port", "month", *of_the_find]))
         for scope in SCOPES:
             rows["key"] = _hashed(frame[[RECORD_ID, *scope]])
-            distinct = rows[["file", "key"]].assign(passenger=passenger).drop_duplicates()
-            if (clashes := distinct[distinct.duplicated(["file", "key"], keep=False)]).empty:
+            distinct = rows[["file", "key", "who"]].join(frame[["port", "month"]]).drop_duplicates()
+            clashes = distinct[distinct.duplicated(["file", "key"], keep=False)]
+            # A numbering that starts again clashes all over. One or two clashes are mistakes.
+            if len(clashes) <= min(4, len(rows) / 10):
                 break
-        else:
-            one, other = clashes.sort_values(["file", "key"]).index[:2]
+        wanted = clashes["key"].isin(clashes["key"][extract.undecided[clashes.index]])
+        if wanted.any():
+            one, other = clashes[wanted].sort_values(["file", "key"], kind="stable").index[:2]
             raise InputError(
-                f"{extract.place(one)} and {extract.place(other)} have the same "
-                f"{extract.id_column(one)}, but differ. Mend one. If that column is not a record's "
-                "id, name the one that is with --record-id, or give --record-id none."
+                f"{extract.clash(one, other)} Mend one. If that column is not a record's id, name "
+                "the one that is with --record-id, or give --record-id none."
             )
         kinds = rows.drop_duplicates()
         whole = kinds.groupby(["file", "key"])["says"].sum()  # all of an inspection's finds
@@ -63,8 +66,8 @@ class Records:
     def match(self, first: int, second: int) -> Match:
         one, other = (self.rows[self.rows["file"] == file] for file in (first, second))
         pairs = one.reset_index().merge(other.reset_index(), on="key")
-        agree = pairs["says_x"] == pairs["says_y"]
-        return Match(pairs["index_x"].to_numpy(), pairs["index_y"].to_numpy(), agree.to_numpy())
+        agree, alike = ((pairs[f"{x}_x"] == pairs[f"{x}_y"]).to_numpy() for x in ("says", "who"))
+        return Match(pairs["index_x"].to_numpy(), pairs["index_y"].to_numpy(), agree, alike)
 
     def cover(self, rows: SmallInts) -> bool:
         return bool(np.isin(rows, self.rows.index).all())
