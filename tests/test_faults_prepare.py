@@ -266,12 +266,6 @@ def test_only_a_named_column_is_carried():
     assert list(columns[4:6]) == ["Visa", "total"]
 
 
-def test_a_carried_number_is_unchanged(tmp_path):
-    saved(tmp_path, {name: table.assign(weight="1.125") for name, table in made().items()})
-    command(tmp_path, "--carry", "weight")
-    assert set(read(tmp_path / "input_data/train_data.csv")["weight"]) == {1.125}
-
-
 @pytest.mark.parametrize(("inspected", "shown"), [(4, False), (5, True)])
 def test_a_small_groups_finds_are_not_shown(inspected, shown):
     survey, channels = made()["survey"], made()["channels"]

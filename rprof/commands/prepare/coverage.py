@@ -98,7 +98,8 @@ def _rate(events: Floats, passengers: Floats) -> float:
 
 
 def _short(counts: Floats, basis: Floats, share: float = 0.5) -> Mask:
-    """The months with under `share` of the count that is usual for their `basis`.
+    """The months with under `share` of the count that is usual for their `basis`, or less
+    where that varies widely.
 
     An extract's last month is the likeliest to be unfinished, and is held to its usual range.
     """
@@ -106,9 +107,10 @@ def _short(counts: Floats, basis: Floats, share: float = 0.5) -> Mask:
         return flags([])
     ratio = pd.Series(counts[months] / basis[months])
     usual = ratio.rolling(25, min_periods=1, center=True).median()
-    expected, shares = usual.to_numpy() * basis[months], np.full(len(months), float(share))
+    expected = usual.to_numpy() * basis[months]
+    spread = 1.48 * (ratio / usual - 1).abs().median()  # a robust standard deviation
+    shares = np.full(len(months), min(share, np.exp(-4 * spread)), dtype=float)
     if counts[months[-1] + 1 :].sum() < STRAYS * expected[-1]:
-        spread = 1.48 * (ratio / usual - 1).abs().median()  # a robust standard deviation
         shares[-1] = np.clip(1 - 3 * spread, 0.5, 0.9)
     least = np.minimum(shares * expected, expected - 3.5 * np.sqrt(expected))
     return flags(months[counts[months] < least])
