@@ -1,9 +1,11 @@
 """Laying out text for the console."""
 
 import textwrap
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any
 
-import pandas as pd
+if TYPE_CHECKING:
+    import pandas as pd
 
 WIDTH = 88
 GLUE = "\u00a0"  # a space that a line does not break at
@@ -26,7 +28,7 @@ def holds_figures(cells: Iterable[str]) -> bool:
     return all(cell[:1] in "0123456789+-−<×" for cell in cells)
 
 
-def table_lines(table: pd.DataFrame) -> list[str]:
+def table_lines(table: "pd.DataFrame") -> list[str]:
     """An indented table, with words to the left of their columns and figures to the right."""
     columns = []
     for name, values in table.items():
@@ -38,5 +40,17 @@ def table_lines(table: pd.DataFrame) -> list[str]:
     return [f"  {'  '.join(row)}".rstrip().replace(GLUE, " ") for row in zip(*columns, strict=True)]
 
 
-def titled_table(title: str, table: pd.DataFrame) -> str:
+def titled_table(title: str, table: "pd.DataFrame") -> str:
     return "\n".join([wrapped(title), *table_lines(table)])
+
+
+def settings_line(sources: Mapping[str, tuple[Any, str]]) -> str:
+    """Each setting's value, and where that came from."""
+
+    def spelled(value: Any) -> str:
+        if isinstance(value, tuple):
+            return ", ".join(map(spelled, value))
+        return f"{value:g}" if isinstance(value, float) else str(value).replace("True", "true")
+
+    parts = [f"{x}{GLUE}={GLUE}{spelled(v)} ({source})" for x, (v, source) in sources.items()]
+    return wrapped("; ".join(parts), "Settings: ") if parts else ""

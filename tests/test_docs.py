@@ -8,11 +8,9 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from helpers import FROZEN, ROOT, read, read_json, rscript, run
+from helpers import FROZEN, ROOT, read, rscript, run
 
 import rprof
-from rprof.project.periods import last_generated
-from rprof.settings.file import read_settings_file
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 # A fenced example, or an indented command with any lines that continue it.
@@ -83,15 +81,6 @@ def test_the_examples_run_in_order(page, desk, tmp_path, monkeypatch):
         elif not line.startswith("rprof demo"):  # test_run.py runs it
             program, *words = shlex.split(line.replace("\\\n", " "), comments=True)
             {"rprof": run, "Rscript": rscript, "cd": os.chdir}[program](*words)
-
-
-def test_the_stored_formats_open_whole(tmp_path):
-    for stored in sorted((ROOT / "tests/formats").iterdir()):
-        folder = shutil.copytree(stored, tmp_path / stored.name)
-        run("simulate", "-C", folder, "--size", "tiny")
-        assert read_settings_file(folder / "rprof.toml").items() <= last_generated(folder).items()
-        assert last_generated(folder) == read_json(folder / "output_data/run.json")["settings"]
-        assert "Who to screen" in rprof.report(folder).read_text("utf-8")
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import sys
+import tomllib
 
 import click
 import pytest
@@ -12,7 +13,7 @@ from helpers import ROOT, RPROF, read, read_json, run, snapshot
 
 import rprof
 from rprof.cli import cli
-from rprof.settings.file import KINDS, read_settings_file
+from rprof.registry import COMMANDS
 
 pytestmark = pytest.mark.xdist_group("demo")
 WINDOWS = ["--train", "2015-07:2018-06", "--test", "2018-07:2019-06"]
@@ -202,17 +203,22 @@ def test_two_commands_in_one_folder_take_turns(folder):
 def test_init_lists_every_setting_and_each_one_is_valid(tmp_path):
     run("init", "-C", tmp_path)
     path = tmp_path / "rprof.toml"
-    assert read_settings_file(path) == {}
+    assert not any(
+        tomllib.loads(path.read_text("utf-8")).keys() - {"format_version", *COMMANDS.known_settings}
+    )
     assert "already exists" in run("init", "-C", tmp_path, status=1).stderr
     for section, text in re.findall(
         r"(?s)(?:\A|\n\[(\w+)\])(.*?)(?=\n\[|\Z)", path.read_text("utf-8")
     ):
-        lines, kind = re.findall(r"(?m)^# (\w+) = (.*)", text), KINDS[section]
-        assert [name for name, _ in lines] == kind.names()
+        lines = dict(re.findall(r"(?m)^# (\w+) = (.*)", text))
+        kinds = {
+            kind for command in COMMANDS for kind in command.settings if section == kind.SECTION
+        }
         needed = {"train": "2015-07:2018-06", "port": "SYD"} if section == "prepare" else {}
-        for name, value in lines:
+        assert kinds
+        for kind, name in [(x, name) for x in kinds for name in x.names()]:
             if name != "all_ports":  # false alone chooses no port
-                kind.of(needed, {name: json.loads(value)})
+                kind.of(needed, {name: json.loads(lines[name])})
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,9 @@
 """Wherever a command is stopped, the folder holds the old outputs or the new ones."""
 
 import itertools
+import os
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import pytest
@@ -12,7 +12,7 @@ from helpers import run, snapshot
 import rprof
 from rprof.project import swap
 from rprof.project.lock import locked
-from rprof.project.staging import Staging
+from rprof.project.staging import Staging, replacing, staged
 
 NAMES = ("a", "fresh/c", "b")
 
@@ -25,7 +25,7 @@ def stage(folder):
     folder.mkdir(exist_ok=True)
     for name in ("a", "b", "stale"):
         (folder / name).write_text("old")
-    before, staging = snapshot(folder), Staging(folder, None)
+    before, staging = snapshot(folder), Staging(folder)
     for name in NAMES:
         staging.path(Path(name)).write_text("new")
     staging.remove(Path("stale"))
@@ -81,25 +81,33 @@ def test_if_the_swap_itself_dies_at_any_step_the_next_command_settles_it(tmp_pat
     assert step > 7
 
 
-KILLED_WHILE_SWAPPING = """
-import os, pathlib, signal, subprocess, sys
-from rprof.project.staging import staged
-subprocess.Popen.communicate = lambda *_, **__: os.killpg(0, signal.SIGKILL)
-with staged(pathlib.Path(sys.argv[1])) as staging:
-    for name in "ab":
-        staging.path(pathlib.Path(name)).write_text("new")
+def test_files_reach_the_disk_before_they_take_their_names(tmp_path, monkeypatch):
+    flushed, fsync = [], os.fsync
+
+    def watched(descriptor):
+        flushed.append((os.fstat(descriptor).st_ino, (tmp_path / "a").exists()))
+        fsync(descriptor)
+
+    monkeypatch.setattr(os, "fsync", watched)
+    with staged(tmp_path) as staging:
+        staging.path(Path("a")).write_text("new")
+    assert ((tmp_path / "a").stat().st_ino, False) in flushed
+    assert flushed[-1] == (tmp_path.stat().st_ino, True)
+
+
+def test_a_lone_file_that_a_killed_command_left_is_cleared_by_the_next(tmp_path):
+    code = """
+import os, pathlib, sys
+from rprof.project.staging import replacing
+with replacing(pathlib.Path(sys.argv[1])) as new:
+    new.write_text("half")
+    os._exit(9)
 """
-
-
-def test_the_swap_outlives_a_command_that_is_killed(tmp_path):
-    for name in "ab":
-        (tmp_path / name).write_text("old")
-    command = [sys.executable, "-c", KILLED_WHILE_SWAPPING, tmp_path]
-    assert subprocess.run(command, start_new_session=True).returncode == -9
-    deadline = time.monotonic() + 10
-    while len(list(tmp_path.iterdir())) > 3 and time.monotonic() < deadline:
-        time.sleep(0.01)
-    assert contents(tmp_path, hidden=False) == {"a": "new", "b": "new"}
+    subprocess.run([sys.executable, "-c", code, tmp_path / "scores.csv"])
+    assert "half" in contents(tmp_path).values()
+    with replacing(tmp_path / "scores.csv") as new:
+        new.write_text("whole")
+    assert contents(tmp_path) == {"scores.csv": "whole"}
 
 
 def test_a_journal_cannot_reach_outside_its_folder(tmp_path):
@@ -112,7 +120,7 @@ def test_a_journal_cannot_reach_outside_its_folder(tmp_path):
 
 
 def test_a_reader_finishes_a_swap_that_was_cut_short(generated, port):
-    staging = Staging(generated, None)
+    staging = Staging(generated)
     other = rprof.generate(port.train_data, port.channel_volumes, screen_rate=0.5).profile
     staging.write_json(Path("models/profile.json"), other.to_document())
     (generated / swap.WRITING).rename(generated / swap.COMPLETE)

@@ -1,0 +1,1 @@
+"""One folder for each command. command.py says what a folder holds."""

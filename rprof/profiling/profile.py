@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from rprof import __version__
+from rprof.errors import SettingsError
 from rprof.models.predictor import unseen_fixed_effect
 from rprof.pathway import Characteristic, Kind
 
@@ -81,6 +82,10 @@ class Profile:
     def slopes(self) -> list[Slope]:
         return [term for term in self.terms if isinstance(term, Slope)]
 
+    @property
+    def identity(self) -> str:
+        return f"{self.to_document()['id']}, above {self.threshold!r}"
+
     def to_document(self) -> dict[str, Any]:
         """Its `id` is also saved in the .Rdata, which shows whether the two belong together."""
         fields = asdict(self)
@@ -101,6 +106,16 @@ class Profile:
         details = {name: document[name] for name in ("model", "mode", "metric")}
         training = dict(document["training"])
         return cls(_number(document["intercept"]), terms, threshold, **details, training=training)
+
+
+def as_profile(given: Any) -> Profile:
+    """The Python API takes a profile, or a result that holds one."""
+    profile = getattr(given, "profile", given)
+    if not isinstance(profile, Profile):
+        raise SettingsError(
+            f"A profile comes from generate or load_profile. This is a {type(given).__name__}."
+        )
+    return profile
 
 
 def _term(saved: dict[str, Any]) -> Category | Slope:

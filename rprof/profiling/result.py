@@ -1,7 +1,8 @@
 """What Algorithm 1 returns."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -23,6 +24,9 @@ class Generation:
     settings: Settings
     input_notes: tuple[str, ...]
     r_versions: dict[str, str]
+    # For run.json, where the command made it: each input file, and each step's seconds.
+    inputs: list[dict[str, Any]] = field(default_factory=list)
+    timings: dict[str, float] = field(default_factory=dict)
 
     def __repr__(self) -> str:
         screened = int(self.cutoff.screen.sum())

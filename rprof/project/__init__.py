@@ -1,1 +1,1 @@
-"""One file per command: read the folder, compute, write."""
+"""A port's folder: its files, settings and records, what is out of date, and safe writing."""

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from rprof.errors import InputError, listed
+
 SETTINGS = Path("rprof.toml")
 RAW = Path("raw_data")
 
@@ -19,6 +21,22 @@ MONTHLY_CHANNELS = Path("input_data/monthly_channels.csv")
 PERIODS = Path("input_data/periods.json")
 CONSIGNMENTS = Path("input_data/consignments.csv")
 TRUTH = Path("input_data/simulated_truth.csv")
+
+TRAINING = (TRAIN_DATA, CHANNEL_VOLUMES)
+# The option that names a file to read in place of a usual one.
+OPTION_FOR = {
+    TRAIN_DATA: "train_data",
+    CHANNEL_VOLUMES: "channel_volumes",
+    TEST_DATA: "test_data",
+    MONTHLY_DATA: "monthly_data",
+    MONTHLY_CHANNELS: "monthly_channels",
+    TRAIN_SURVEY: "train_survey",
+    TEST_SURVEY: "test_survey",
+    VOLUMES: "volumes",
+    SCHEDULE: "schedules",
+    AIRPORTS: "airports",
+}
+OTHER_FORMS = (".xlsx", ".parquet", ".csv.gz", ".tsv", ".txt")
 
 OUTPUTS = Path("output_data")
 FULL_TRAIN_DATA = Path("output_data/full_train_data.csv")
@@ -59,3 +77,19 @@ FINAL_PLOT = Path("plots/randomeffects_apprmod.pdf")
 
 def study_table(experiment: str, part: str = "") -> Path:
     return OUTPUTS / f"study_{experiment.replace('-', '_')}{part}.csv"
+
+
+def find_input(path: Path) -> Path:
+    """`path`, or failing that the same table saved in one other form."""
+    others = [other for suffix in OTHER_FORMS if (other := path.with_suffix(suffix)).is_file()]
+    if path.exists() or not others:
+        return path
+    if len(others) > 1:
+        raise InputError(f"{listed(others)} could each stand for {path.name}. Keep one.")
+    return others[0]
+
+
+def is_usual(place: Path) -> bool:
+    """Whether a path, from a port's folder, is one that rprof gives a meaning to."""
+    usual = {str(x).lower() for x in globals().values() if isinstance(x, Path)}
+    return str(place).lower() in usual or place.parts[0].lower() in (RAW.name, PROFILE.parent.name)

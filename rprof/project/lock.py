@@ -14,17 +14,17 @@ from rprof.errors import OutputError
 from rprof.project import swap
 
 LOCK = ".rprof-lock"
-_held: dict[tuple[int, Path], int] = {}
+_held: set[tuple[int, Path]] = set()
 
 
 @contextmanager
-def locked(folder: Path, waiting: Callable[[], None] = lambda: None) -> Iterator[int]:
-    """Hold the folder, and settle what a killed command left in it. Yields the lock's descriptor.
+def locked(folder: Path, waiting: Callable[[], None] = lambda: None) -> Iterator[None]:
+    """Hold the folder, and settle what a killed command left in it.
 
     `waiting` is called once if another command has the folder. A thread may lock it again.
     """
     if (key := (threading.get_ident(), folder.resolve())) in _held:
-        yield _held[key]
+        yield
         return
     with ExitStack() as stack:
         try:
@@ -32,14 +32,22 @@ def locked(folder: Path, waiting: Callable[[], None] = lambda: None) -> Iterator
                 if not parent.exists():
                     parent.mkdir(exist_ok=True)
                     stack.callback(_remove_if_possible, parent.rmdir)
-            file = _acquire(folder / LOCK, waiting)
-            stack.callback(_release, file, folder / LOCK)
+            stack.enter_context(holding(folder / LOCK, waiting))
             swap.settle(folder)
         except OSError as error:
             raise cannot_write(folder, error) from None
-        _held[key] = file.fileno()
-        stack.callback(_held.pop, key)
-        yield file.fileno()
+        _held.add(key)
+        stack.callback(_held.remove, key)
+        yield
+
+
+@contextmanager
+def holding(lock_file: Path, waiting: Callable[[], None] | None = None) -> Iterator[None]:
+    file = _acquire(lock_file, waiting)
+    try:
+        yield
+    finally:
+        _release(file, lock_file)
 
 
 def settled(folder: Path) -> None:

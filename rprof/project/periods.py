@@ -1,28 +1,45 @@
-"""periods.json: the port and windows that `prepare` cut, which later commands must agree with."""
+"""periods.json: what `prepare` decided, which later commands must agree with."""
 
 import json
 import math
 from collections.abc import Mapping
-from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from rprof.errors import InputError, SettingsError
 from rprof.months import Window
 from rprof.project import files
-from rprof.project.records import UNREADABLE
-from rprof.settings.checked import Checked
-from rprof.settings.file import read_settings_file
+from rprof.project.records import UNREADABLE, Record, absolute, record_path
 from rprof.settings.generate import Settings
-
-Kind = TypeVar("Kind", bound=Checked)
 
 
 class Periods(NamedTuple):
+    path: Path
     port: str
     years: float
     train: Window
     test: Window | None
+    other_channel: str | None
+    ages: tuple[int, int] | None
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return {"years": self.years, "port": self.port, "other_channel": self.other_channel}
+
+    def require_agreement(self, settings: Settings) -> None:
+        if not math.isclose(settings.years or 0, self.years, abs_tol=0.005):
+            raise SettingsError(
+                f"years is {settings.years:g}, but {self.path} says that the training data covers "
+                f"{self.years:.4g}. Leave out --years."
+            )
+        if (settings.port or "").upper() != self.port:
+            raise SettingsError(f"port is {settings.port}, but {self.path} says {self.port}.")
+        if self.other_channel not in (None, settings.other_channel):
+            raise SettingsError(
+                f"other_channel is {settings.other_channel}, but {self.path} says that the finds "
+                f"and surveys were counted under {self.other_channel}. Run rprof prepare "
+                f"--other-channel {settings.other_channel} first."
+            )
 
 
 def read_periods(folder: Path) -> Periods | None:
@@ -30,9 +47,19 @@ def read_periods(folder: Path) -> Periods | None:
         return None
     try:
         saved = json.loads(path.read_text(encoding="utf-8-sig"))
-        train, test = _window(saved["train"]), saved["test"] and _window(saved["test"])
-        return Periods(str(saved["port"]), float(saved["train"]["years"]), train, test or None)
-    except (OSError, ValueError, KeyError, TypeError, SettingsError) as error:
+        if "ages" not in saved:
+            saved = _from_the_record(folder) | saved
+        ages = saved.get("ages")
+        return Periods(
+            path,
+            str(saved["port"]),
+            float(saved["train"]["years"]),
+            _window(saved["train"]),
+            _window(saved["test"]) if saved["test"] else None,
+            saved.get("other_channel"),
+            (int(ages[0]), int(ages[1])) if ages else None,
+        )
+    except (*UNREADABLE, IndexError, SettingsError) as error:
         raise InputError(
             f"{path} is damaged ({error!r}). Delete it and run rprof prepare."
         ) from None
@@ -42,51 +69,12 @@ def _window(saved: Mapping[str, Any]) -> Window:
     return Window.parse("a window", f"{saved['first']}:{saved['last']}")
 
 
-def section_settings(
-    folder: Path, kind: type[Kind], options: dict[str, Any], parent: Path | None = None
-) -> Kind:
-    """The options over a command's section of rprof.toml. Takes its own out of `options`."""
-    own = {name: options.pop(name) for name in kind.names() if name in options}
-    return kind.of(*_saved(folder, kind, parent), own)
-
-
-def _saved(folder: Path, kind: type[Checked], parent: Path | None) -> list[dict[str, Any]]:
-    """A folder of several ports passes down all of its settings but the port."""
-    above = read_settings_file(parent / files.SETTINGS, kind) if parent else {}
-    above.pop("port", None)
-    return [above, read_settings_file(folder / files.SETTINGS, kind)]
-
-
-def last_generated(folder: Path) -> dict[str, Any]:
-    """The settings that `generate` last used here."""
-    with suppress(*UNREADABLE):
-        used = json.loads((folder / files.RUN_RECORD).read_text(encoding="utf-8"))["settings"]
-        return {name: used[name] for name in Settings.names() if name in used}
+def _from_the_record(folder: Path) -> dict[str, Any]:
+    """Release 0.2 kept the channels and ages only in prepare's record."""
+    port = absolute(folder)
+    for home, place in ((port, files.PERIODS), (port.parent, port.name / files.PERIODS)):
+        record = Record.read(home / record_path("prepare"), home)
+        if record and place.as_posix() in record.outputs:
+            used = record.recipe.settings
+            return {"other_channel": used["other_channel"], "ages": used["ages"].split(":")}
     return {}
-
-
-def folder_settings(
-    folder: Path,
-    options: Mapping[str, Any],
-    *,
-    prepared: bool = True,
-    parent: Path | None = None,
-    beneath: Mapping[str, Any] | None = None,
-) -> Settings:
-    """The options over rprof.toml, over `beneath`.
-
-    With `prepared`, periods.json gives the years and the port.
-    """
-    layers = [*_saved(folder, Settings, parent), options]
-    if not prepared or (periods := read_periods(folder)) is None:
-        return Settings.of(beneath or {}, *layers)
-    settings = Settings.of(beneath or {}, {"years": periods.years, "port": periods.port}, *layers)
-    source = folder / files.PERIODS
-    if not math.isclose(settings.years or 0, periods.years, abs_tol=0.005):
-        raise SettingsError(
-            f"years is {settings.years:g}, but {source} says that the training data covers "
-            f"{periods.years:.4g}. Leave out --years."
-        )
-    if (settings.port or "").upper() != periods.port:
-        raise SettingsError(f"port is {settings.port}, but {source} says {periods.port}.")
-    return settings

@@ -1,19 +1,17 @@
 """A command's outputs appear together or not at all."""
 
 import json
-import os
 import signal
-import subprocess
-import sys
 import threading
 from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from rprof.project import swap
-from rprof.project.lock import cannot_write, locked
-from rprof.project.records import Recipe, record_path
+from rprof.project import files, swap
+from rprof.project.lock import cannot_write, holding, locked
+from rprof.project.records import sha256
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -22,27 +20,32 @@ if TYPE_CHECKING:
 class Staging:
     """Files are written under hidden names beside their targets, then swapped in by renaming."""
 
-    def __init__(self, folder: Path, recipe: Recipe | None) -> None:
-        self._folder, self.recipe = folder, recipe
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.locks = ExitStack()
         self.written: dict[Path, Path] = {}
         self.remarks: dict[str, Any] = {}  # for the record
 
+    def hold(self, relative: Path) -> None:
+        """Lock a port's folder within this one too, until the swap is done."""
+        self.locks.enter_context(locked(self.folder / relative))
+
     def path(self, relative: Path) -> Path:
         """Where to write the file that will become `relative`."""
-        target = self._folder / relative
+        target = self.folder / relative
         if target.is_dir():
             raise IsADirectoryError(0, "a folder has that name", str(target))
         for parent in reversed(relative.parents):
-            if not (self._folder / parent).exists():
+            if not (self.folder / parent).exists():
                 self._journal(swap.MAKE_FOLDER, parent)
-                (self._folder / parent).mkdir()
+                (self.folder / parent).mkdir()
         if relative not in self.written:
             self._journal(swap.WRITE, relative)
         return self.written.setdefault(relative, swap.hidden(target, "new"))
 
     def remove(self, relative: Path) -> None:
         """Drop a file that the new outputs make stale."""
-        if (self._folder / relative).is_file():
+        if (self.folder / relative).is_file():
             self._journal(swap.REMOVE, relative)
 
     def write_json(self, relative: Path, document: Any) -> None:
@@ -55,26 +58,32 @@ class Staging:
         for name, table in tables.items():
             write_csv(table, self.path(name))
 
-    def write_figures(self, folder: Path, figures: Mapping[str, bytes]) -> None:
+    def write_figures(self, figures: Mapping[str, bytes]) -> None:
         for name, contents in figures.items():
-            self.path(folder / name).write_bytes(contents)
+            self.path(files.PLOTS / name).write_bytes(contents)
+
+    def digests(self) -> dict[str, str]:
+        """The SHA-256 of each file written so far."""
+        with ThreadPoolExecutor() as pool:
+            names = (name.as_posix() for name in self.written)
+            return dict(zip(names, pool.map(sha256, self.written.values()), strict=True))
 
     def _journal(self, action: str, relative: Path) -> None:
-        with (self._folder / swap.WRITING).open("a", encoding="ascii") as journal:
+        with (self.folder / swap.WRITING).open("a", encoding="ascii") as journal:
             journal.write(json.dumps([action, relative.as_posix()]) + "\n")
 
 
 @contextmanager
-def staged(folder: Path, recipe: Recipe | None = None) -> Iterator[Staging]:
-    """With a `recipe`, the outputs include the record of what they were made from."""
-    with locked(folder) as lock:
+def staged(folder: Path) -> Iterator[Staging]:
+    staging = Staging(folder)
+    with locked(folder), staging.locks:
         try:
-            yield (staging := Staging(folder, recipe))
-            if recipe := staging.recipe:
-                record = recipe.document(staging.written) | staging.remarks
-                staging.write_json(record_path(recipe.command), record)
-            with _signals_ignored():
-                _commit(folder, lock)
+            yield staging
+            with ThreadPoolExecutor() as pool:
+                list(pool.map(swap.flush, staging.written.values()))
+            if (folder / swap.WRITING).exists():
+                with _signals_ignored():
+                    swap.commit(folder)
         except OSError as error:
             raise cannot_write(folder, error) from None
         finally:
@@ -85,30 +94,17 @@ def staged(folder: Path, recipe: Recipe | None = None) -> Iterator[Staging]:
 @contextmanager
 def replacing(target: Path) -> Iterator[Path]:
     """Where to write a lone file. One rename swaps it in, so it need not wait for the folder."""
-    new = swap.hidden(target, f"new-{os.getpid()}-{threading.get_ident()}")
+    new = swap.hidden(target, "next")
     try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        yield new
-        new.replace(target)
+        with holding(swap.hidden(target, "lock")):
+            try:
+                yield new
+                swap.flush(new)
+                new.replace(target)
+            finally:
+                new.unlink(missing_ok=True)
     except OSError as error:
         raise cannot_write(target.parent, error) from None
-    finally:
-        with suppress(OSError):
-            new.unlink()
-
-
-def _commit(folder: Path, lock: int) -> None:
-    """The swap shares the lock, so the folder stays held until it is done."""
-    done = subprocess.run(
-        [sys.executable, "-I", "-S", swap.__file__, folder],
-        stderr=subprocess.PIPE,
-        start_new_session=True,
-        pass_fds=[] if os.name == "nt" else [lock],
-    )
-    if done.stderr.startswith(b"["):
-        raise OSError(*json.loads(done.stderr))
-    if (folder / swap.WRITING).exists():  # it was stopped before it began
-        swap.commit(folder)
 
 
 @contextmanager

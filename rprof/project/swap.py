@@ -1,11 +1,10 @@
 """Swapping a set of staged files in for the old ones, by a journal that lists them.
 
-This runs as a script in a process of its own, which goes on if the command is killed. If it is
-stopped too, the journal lets the next command finish the job. It needs only the standard library.
+If a command is killed half-way, the journal lets the next one finish the job.
 """
 
 import json
-import sys
+import os
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
@@ -18,13 +17,22 @@ def hidden(target: Path, state: str) -> Path:
     return target.with_name(f".{state}-{target.name}")
 
 
+def flush(path: Path) -> None:
+    """Wait until the file is on the disk, so that a power cut cannot leave a name with no data."""
+    with path.open("rb+") as file:
+        os.fsync(file.fileno())
+
+
 def commit(folder: Path) -> None:
     """All the files change, or on an error none do."""
+    flush(folder / WRITING)
     (folder / WRITING).rename(folder / COMPLETE)
+    _flush_folders(folder)
     with ExitStack() as undo:
         undo.callback((folder / COMPLETE).rename, folder / WRITING)
         _swap(folder, undo)
         undo.pop_all()
+    _flush_folders(folder)
     _tidy(folder, COMPLETE)
 
 
@@ -35,6 +43,14 @@ def settle(folder: Path) -> None:
         _tidy(folder, COMPLETE)
     if (folder / WRITING).exists():
         _tidy(folder, WRITING)
+
+
+def _flush_folders(folder: Path) -> None:
+    """The renames must reach the disk in order too."""
+    for parent in {folder, *(path.parent for _, path in _entries(folder, COMPLETE))}:
+        with suppress(OSError), ExitStack() as stack:  # Windows cannot open a folder
+            stack.callback(os.close, descriptor := os.open(parent, os.O_RDONLY))
+            os.fsync(descriptor)
 
 
 def _swap(folder: Path, undo: ExitStack) -> None:
@@ -67,10 +83,3 @@ def _entries(folder: Path, journal: str) -> list[tuple[str, Path]]:
             if not Path(name).anchor and ".." not in Path(name).parts:
                 entries.append((action, folder / name))
     return entries
-
-
-if __name__ == "__main__":
-    try:
-        commit(Path(sys.argv[1]))
-    except OSError as error:
-        sys.exit(json.dumps([error.errno, error.strerror, error.filename]))

@@ -33,6 +33,10 @@ class Checked:
     __pydantic_config__ = ConfigDict(defer_build=True)
     # Its section of rprof.toml: "" is the top, and None the section of whichever command runs.
     SECTION: ClassVar[str | None] = None
+    # The settings that it takes from the top of the file, where its section is silent.
+    SHARED: ClassVar[tuple[str, ...]] = ()
+    # The settings that a folder does not pass down to the ports within it.
+    LOCAL: ClassVar[tuple[str, ...]] = ("port",)
     # Alternatives: giving one in a later layer replaces them all.
     EITHER: ClassVar[tuple[str, ...]] = ()
     # Lists that a later layer can add to, but not undo.
@@ -75,8 +79,10 @@ class Checked:
         return cls(**merged)
 
     @classmethod
-    def take(cls, keywords: dict[str, Any]) -> Self:
-        """Remove its own settings from a Python function's keywords, and check them."""
+    def take(cls, keywords: dict[str, Any], rest: "type[Checked] | None" = None) -> Self:
+        """Remove its own settings from a function's keywords. The others are for `rest`."""
+        if rest:
+            refuse_unknown(keywords, [*cls.names(), *rest.names()])
         return cls.of({name: keywords.pop(name) for name in cls.names() if name in keywords})
 
     def changed(self) -> dict[str, Any]:

@@ -16,6 +16,7 @@ from rprof.settings.checked import Checked, setting
 from rprof.settings.values import Columns, Fraction, Positive, Switch, Text
 
 CAPACITY = ("pax_per_day", "screen_rate")
+NO_CAPACITY = "no capacity is set. Give --screen-rate 0.1, or put it in rprof.toml"
 TERM_LISTS = ("add_fixed", "add_random", "add_numeric", "drop")
 
 

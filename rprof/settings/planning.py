@@ -42,6 +42,7 @@ class CutoffSettings(Checked):
     port: Text | None = port_setting()
 
     SECTION = "cutoff"
+    SHARED = ("screen_rate", "port")
     EITHER = ("screen_rate", "capacity_per_hour", "capture")
 
     def __post_init__(self) -> None:

@@ -1,13 +1,17 @@
 """How to read what a file leaves open. Every command that reads a table takes these settings."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import wraps
+from typing import Any, TypeVar, cast
 
 from pydantic.dataclasses import dataclass
 
 from rprof.settings.checked import Checked, setting
 from rprof.settings.values import Text
+
+Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 @dataclass(frozen=True)
@@ -28,6 +32,8 @@ class ReadingSettings(Checked):
         None, "The port's time zone, for times that are stored in UTC.", example="Australia/Sydney"
     )
 
+    SHARED = ("date_order", "decimal", "time_zone")
+
 
 # Like a locale, these hold for every table that a command reads, however deep the call.
 _current: ContextVar[ReadingSettings | None] = ContextVar("reading", default=None)
@@ -44,3 +50,14 @@ def reading_as(settings: ReadingSettings) -> Iterator[None]:
         yield
     finally:
         _current.reset(token)
+
+
+def takes_reading_settings(function: Function) -> Function:
+    """For a function of the Python API, whose keywords may include these."""
+
+    @wraps(function)
+    def reading(*arguments: Any, **keywords: Any) -> Any:
+        with reading_as(ReadingSettings.take(keywords)):
+            return function(*arguments, **keywords)
+
+    return cast(Function, reading)

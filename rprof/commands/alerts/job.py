@@ -1,82 +1,81 @@
-"""`rprof alerts`: the verdicts and the two sheets of control charts."""
+"""The verdicts and the two sheets of control charts."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+import click
+import pandas as pd
+
+from rprof.command import Job
+from rprof.commands.alerts import RETRAIN_EXIT, STAND_INS
 from rprof.commands.alerts.assessment import Alerts, assess_surveys
 from rprof.commands.alerts.settings import AlertSettings
 from rprof.errors import InputError
-from rprof.figures.artist import Artist
+from rprof.figures.artist import draw
 from rprof.io.dates import DATE_COLUMNS
 from rprof.io.layout import Layout
-from rprof.io.reading import find_input, read_table
+from rprof.io.reading import read_table
 from rprof.names import ALIASES
 from rprof.project import files
-from rprof.project.records import Recipe
-from rprof.project.staging import staged
+from rprof.project.staging import Staging
+from rprof.settings.reading import takes_reading_settings
 
 
-def alerts_recipe(folder: Path, paths: Iterable[Path], settings: AlertSettings) -> Recipe:
-    return Recipe.of("alerts", folder, paths, settings)
+@takes_reading_settings
+def alerts(train_survey: pd.DataFrame, test_survey: pd.DataFrame, **settings: Any) -> Alerts:
+    """The control charts, and a verdict for each flight and citizenship and for the port.
+
+    The settings are `false_alarm_rate`; the charts' `cusum_k`, `cusum_limit`, `top`, `p_sigma`,
+    `min_np` and `several`; and `port`.
+    """
+    return assess_surveys(train_survey, test_survey, AlertSettings.of(settings))
 
 
-def alerts_folder(
-    folder: Path,
-    settings: AlertSettings,
-    progress: Callable[[str], None],
-    artist: Artist,
-    given: Mapping[Path, Path | None] | None = None,
-) -> Alerts:
-    progress("Testing each flight and citizenship")
-    paths = require_inputs(folder, *map((given or {}).get, (files.TRAIN_SURVEY, files.TEST_SURVEY)))
-    recipe, result = alerts_recipe(folder, paths, settings), assess_surveys(*paths, settings)
-    progress("Drawing the charts")
-    write_alerts(result, folder, artist, recipe)
-    return result
+def has_months(job: Job) -> bool:
+    """Whether each period has a survey file, or a cohort table that can stand in for one."""
+
+    def is_dated(cohorts: Path) -> bool:
+        columns = read_table(cohorts, Layout([], DATE_COLUMNS, ALIASES)).cells
+        return "month" in columns or "date" in columns
+
+    lacking = [job.path(other) for survey, other in STAND_INS.items() if not job.optional(survey)]
+    return all(map(Path.exists, lacking)) and all(map(is_dated, lacking))
 
 
-def alert_inputs(
-    folder: Path, train: Path | None = None, test: Path | None = None
-) -> tuple[Path, Path] | None:
-    """Each period's survey file, or failing that its cohort table if that has months."""
-    first = train or _usual_input(folder / files.TRAIN_SURVEY, folder / files.TRAIN_DATA)
-    second = first and (test or _usual_input(folder / files.TEST_SURVEY, folder / files.TEST_DATA))
-    return (first, second) if first and second else None
-
-
-def require_inputs(
-    folder: Path, train: Path | None = None, test: Path | None = None
-) -> tuple[Path, Path]:
-    if (inputs := alert_inputs(folder, train, test)) is None:
+def surveys_of(job: Job) -> tuple[Path, Path]:
+    if not has_months(job):
         raise InputError(
-            f"{folder / files.TRAIN_SURVEY} and {files.TEST_SURVEY.name} are both needed. "
+            f"{job.folder / files.TRAIN_SURVEY} and {files.TEST_SURVEY.name} are both needed. "
             "rprof prepare makes them, given --train and --test. "
             "train_data.csv and test_data.csv will do if they have year and month columns."
         )
-    return inputs
+    train, test = job.command.inputs(job)
+    return train, test
 
 
-def write_alerts(result: Alerts, folder: Path, artist: Artist, recipe: Recipe) -> None:
-    drawing = artist.draw(_sheets(result), asdict(result.settings))
-    with staged(folder, recipe) as staging:
-        staging.write_tables(
-            {files.ALERTS: result.alerts, files.CONTROL_CHARTS: result.control_charts}
-        )
-        staging.write_figures(
-            files.PLOTS, {f"{x}controlcharts.pdf": pdf for x, pdf in drawing.result().items()}
-        )
-        staging.remarks = {"notes": list(result.notes)}
+def compute(job: Job) -> Alerts:
+    job.progress("Testing each flight and citizenship")
+    return assess_surveys(*surveys_of(job), job.settings(AlertSettings))
 
 
-def _usual_input(survey: Path, cohorts: Path) -> Path | None:
-    if (survey := find_input(survey)).exists():
-        return survey
-    if not (cohorts := find_input(cohorts)).exists():
-        return None
-    columns = read_table(cohorts, Layout(["flt"], DATE_COLUMNS, ALIASES)).cells
-    return cohorts if "month" in columns or "date" in columns else None
+def write(result: Alerts, out: Staging) -> None:
+    drawing = draw("alerts.figures.draw_sheets", _sheets(result), asdict(result.settings))
+    out.write_tables({files.ALERTS: result.alerts, files.CONTROL_CHARTS: result.control_charts})
+    out.write_figures({f"{x}controlcharts.pdf": pdf for x, pdf in drawing.result().items()})
+    out.remarks["notes"] = list(result.notes)
+
+
+def tell(job: Job, result: Alerts) -> Iterator[str]:
+    yield f"\n{result.summary()}\n\nThe verdicts are in {job.folder / files.ALERTS}"
+    yield f"The charts are in {job.folder / files.PLOTS}"
+    if job.options.get("exit_code") and result.retrain:
+        raise click.exceptions.Exit(RETRAIN_EXIT)
+
+
+def brief(result: Alerts) -> str:
+    return "RETRAIN" if result.retrain else "no need to retrain is shown"
 
 
 def _sheets(result: Alerts) -> dict[str, dict[str, Any]]:

@@ -26,6 +26,7 @@ class AlertSettings(Checked):
     port: Text | None = port_setting()
 
     SECTION = "alerts"
+    SHARED = ("port",)
 
     @property
     def date_order(self) -> str | None:

@@ -1,58 +1,61 @@
-"""`rprof audit`: hold the folder's profile against its finds and surveys."""
+"""Hold a profile against its finds and surveys."""
 
-from collections.abc import Mapping
-from dataclasses import replace
-from pathlib import Path
+from collections.abc import Iterator
+from dataclasses import asdict
+from typing import Any
 
+import pandas as pd
+
+from rprof.command import Job
 from rprof.commands.audit.groups import Audit, audit_sources
-from rprof.commands.compare.job import INPUTS
-from rprof.figures.artist import Artist
-from rprof.profiling.algorithm import Progress
-from rprof.profiling.profile import Profile
+from rprof.commands.audit.summary import outcome
+from rprof.figures.artist import draw
+from rprof.profiling.profile import as_profile
+from rprof.profiling.result import Generation
 from rprof.project import files
-from rprof.project.inputs import input_paths
-from rprof.project.periods import last_generated
-from rprof.project.records import Recipe
-from rprof.project.staging import staged
+from rprof.project.staging import Staging
 from rprof.settings.generate import Settings
 from rprof.settings.planning import Policy
-
-# Settings of the fit that a profile does not hold itself.
-AS_GENERATED = ("found", "other_channel", "port")
+from rprof.settings.reading import takes_reading_settings
 
 
-def audit_recipe(folder: Path, paths: list[Path], profile: Profile, policy: Policy) -> Recipe:
-    return Recipe.of("audit", folder, paths, policy).applying(profile)
-
-
-def audit_folder(
-    folder: Path,
-    profile: Profile,
-    settings: Settings,
-    policy: Policy,
-    progress: Progress,
-    given: Mapping[Path, Path | None] | None = None,
+@takes_reading_settings
+def audit(
+    profile: Any,
+    train_data: pd.DataFrame,
+    channel_volumes: pd.DataFrame,
+    test_data: pd.DataFrame | None = None,
+    **settings: Any,
 ) -> Audit:
-    train, channels, test = paths = input_paths(folder, INPUTS, given)
-    tested = test.exists() or (given or {}).get(files.TEST_DATA)
-    used = last_generated(folder)
-    settings = replace(settings, **{name: used[name] for name in AS_GENERATED if used.get(name)})
-    recipe = audit_recipe(folder, paths, profile, policy)
-    with Artist("audit") as artist:
-        sources = train, channels, test if tested else None
-        result = audit_sources(profile, *sources, settings, policy, progress)
-        write_audit(result, folder, artist, recipe)
-    return result
+    """Hold a profile against the finds and surveys, group by group."""
+    used = asdict(profile.settings) if isinstance(profile, Generation) else {}
+    policy, rest = Policy.take(settings, rest=Settings), Settings.of(used, settings)
+    return audit_sources(as_profile(profile), train_data, channel_volumes, test_data, rest, policy)
 
 
-def write_audit(result: Audit, folder: Path, artist: Artist, recipe: Recipe) -> None:
-    drawing = artist.draw(result.groups, result.calibration)
-    with staged(folder, recipe) as staging:
-        staging.write_tables(
-            {
-                files.AUDIT_GROUPS: result.groups,
-                files.AUDIT_CALIBRATION: result.calibration,
-                files.AUDIT_CHARACTERISTICS: result.characteristics,
-            }
-        )
-        staging.write_figures(files.PLOTS, drawing.result())
+def compute(job: Job) -> Audit:
+    train, channels = map(job.path, files.TRAINING)
+    settings = Settings.of(job.project.last_fit.get("settings", {}))
+    how = settings, job.settings(Policy), job.progress
+    return audit_sources(job.profile, train, channels, job.optional(files.TEST_DATA), *how)
+
+
+def write(result: Audit, out: Staging) -> None:
+    drawing = draw("audit.figures.draw_audit", result.groups, result.calibration)
+    out.write_tables(
+        {
+            files.AUDIT_GROUPS: result.groups,
+            files.AUDIT_CALIBRATION: result.calibration,
+            files.AUDIT_CHARACTERISTICS: result.characteristics,
+        }
+    )
+    out.write_figures(drawing.result())
+
+
+def tell(job: Job, result: Audit) -> Iterator[str]:
+    yield f"\n{result.summary()}\n\nEvery group is in {job.folder / files.AUDIT_GROUPS}"
+    yield f"The figures are in {job.folder / files.PLOTS / 'audit.pdf'}"
+
+
+def brief(result: Audit) -> str:
+    return outcome(result.groups)

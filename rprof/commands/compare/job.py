@@ -1,74 +1,82 @@
-"""`rprof compare`: train the candidates, and write the table and the gain curves."""
+"""Train the candidates, and write the table and the gain curves."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
-from pathlib import Path
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from rprof.commands.compare.comparison import BASELINE_SETTINGS, Comparison, compare_sources
+import pandas as pd
+
+from rprof.command import Job
+from rprof.commands.compare import other_ports
+from rprof.commands.compare.comparison import Comparison, compare_sources
 from rprof.commands.compare.overlap import require_separate_months
-from rprof.figures.artist import Artist
-from rprof.profiling.algorithm import Progress
+from rprof.errors import SettingsError
+from rprof.figures.artist import draw
 from rprof.project import files
-from rprof.project.inputs import TRAINING, input_paths
-from rprof.project.periods import read_periods
-from rprof.project.records import Recipe
-from rprof.project.staging import staged
+from rprof.project.staging import Staging
 from rprof.settings.evaluation import CompareSettings
-from rprof.settings.generate import CAPACITY, Settings
-
-INPUTS = (*TRAINING, files.TEST_DATA)
-
-
-def compare_recipe(
-    folder: Path,
-    settings: Settings,
-    chosen: CompareSettings,
-    given: Mapping[Path, Path | None] | None,
-    other_ports: Sequence[Path],
-) -> Recipe:
-    paths = input_paths(folder, INPUTS, given)
-    paths += [path for other in other_ports for path in input_paths(other, TRAINING)]
-    unused: dict[str, Any] = dict.fromkeys((*CAPACITY, "years")) | BASELINE_SETTINGS
-    return Recipe.of("compare", folder, paths, replace(settings, **unused), chosen)
+from rprof.settings.generate import Settings
+from rprof.settings.reading import takes_reading_settings
 
 
-def compare_folder(
-    folder: Path,
-    settings: Settings,
-    chosen: CompareSettings,
-    progress: Progress,
-    given: Mapping[Path, Path | None] | None = None,
-    other_ports: Sequence[Path] = (),
+@takes_reading_settings
+def compare(
+    train_data: pd.DataFrame,
+    channel_volumes: pd.DataFrame,
+    test_data: pd.DataFrame,
+    *,
+    other_ports: Sequence[tuple[pd.DataFrame, pd.DataFrame]] = (),
+    learners: Mapping[str, Any] | None = None,
+    **settings: Any,
 ) -> Comparison:
-    train, channels, test = input_paths(folder, INPUTS, given)
-    if not any((given or {}).values()):
-        require_separate_windows(folder)
-    others = [input_paths(other, TRAINING) for other in other_ports]
-    recipe = compare_recipe(folder, settings, chosen, given, other_ports)
-    with Artist("compare") as artist:
-        pairs = [(cohorts, volumes) for cohorts, volumes in others]
-        result = compare_sources(train, channels, test, settings, chosen, pairs, None, progress)
-        write_comparison(result, folder, artist, recipe)
-    return result
+    """Set other models against Algorithm 1 on the test data.
+
+    The settings are `models`, `with_fixed`, `with_random`, `with_numeric`, `without`, `scores`,
+    `resamples`, `seed`, and those of `generate`. Each of `other_ports` is a train_data and its
+    channel volumes. `learners` names classifiers with scikit-learn's `fit(X, y, sample_weight)`
+    and `predict_proba(X)`, where X is a DataFrame of the characteristics.
+    """
+    if "model" in settings:  # as on the command line
+        settings["models"] = settings.pop("model")
+    chosen = CompareSettings.take(settings, rest=Settings)
+    if chosen.other_port:
+        raise SettingsError("In Python, give other_ports: pairs of train_data and channel volumes.")
+    tables = train_data, channel_volumes, test_data
+    return compare_sources(*tables, Settings.of(settings), chosen, other_ports, learners)
 
 
-def write_comparison(result: Comparison, folder: Path, artist: Artist, recipe: Recipe) -> None:
-    drawing = artist.draw(result.curves)
-    with staged(folder, recipe) as staging:
-        staging.write_tables(
-            {
-                files.COMPARISON: result.table,
-                files.GAIN_CURVES: result.curves,
-                files.CANDIDATES: result.candidates,
-            }
-        )
-        staging.write_figures(files.PLOTS, drawing.result())
-        for name in (files.R_COMPARE_SETTINGS, files.R_TEST_SCORES):
-            staging.remove(name)
+def compute(job: Job) -> Comparison:
+    require_separate_windows(job)
+    train, channels, test = map(job.path, job.command.needs)
+    how = job.settings(Settings), job.settings(CompareSettings)
+    return compare_sources(train, channels, test, *how, other_ports(job), None, job.progress)
 
 
-def require_separate_windows(folder: Path) -> None:
-    if (periods := read_periods(folder)) and periods.test:
-        sources = "The training window", f"the test window in {folder / files.PERIODS}"
+def require_separate_windows(job: Job) -> None:
+    periods, named = job.project.periods, job.options.keys() & {"train_data", "test_data"}
+    if periods and periods.test and not named:
+        sources = "The training window", f"the test window in {periods.path}"
         require_separate_months(periods.train.months, periods.test.months, sources)
+
+
+def write(result: Comparison, out: Staging) -> None:
+    drawing = draw("compare.figures.draw_comparison", result.curves)
+    out.write_tables(
+        {
+            files.COMPARISON: result.table,
+            files.GAIN_CURVES: result.curves,
+            files.CANDIDATES: result.candidates,
+        }
+    )
+    out.write_figures(drawing.result())
+    for name in (files.R_COMPARE_SETTINGS, files.R_TEST_SCORES):
+        out.remove(name)
+
+
+def tell(job: Job, result: Comparison) -> Iterator[str]:
+    yield f"\n{result.summary()}\n\nThe table is {job.folder / files.COMPARISON}"
+    yield f"The gain curves are in {job.folder / files.COMPARISON_PLOT}"
+
+
+def brief(result: Comparison) -> str:
+    refused = [name for name in result.candidates["model"] if name not in result.ranks]
+    return "; ".join([f"{len(result.ranks)} models", *(f"{name} refused" for name in refused)])

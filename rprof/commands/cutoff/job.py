@@ -1,79 +1,73 @@
-"""`rprof cutoff`: the screening load at each rate, as tables and heat maps."""
+"""The screening load at each rate, as tables and heat maps."""
 
-from collections.abc import Callable, Mapping
-from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
+from collections.abc import Iterator
+from typing import Any
 
+import pandas as pd
+
+from rprof.command import Job
 from rprof.commands.cutoff.load import ScreeningLoad
 from rprof.commands.cutoff.sources import plan_from_sources
-from rprof.figures.artist import Artist, arrays_of
-from rprof.profiling.profile import Profile
+from rprof.figures.artist import arrays_of, draw
+from rprof.profiling.profile import as_profile
 from rprof.project import files
-from rprof.project.inputs import input_paths
-from rprof.project.records import Recipe
-from rprof.project.staging import staged
+from rprof.project.staging import Staging
 from rprof.settings.planning import CutoffSettings, Policy
-
-INPUTS = (files.VOLUMES, files.SCHEDULE, files.AIRPORTS, files.TRAIN_DATA)
-
-
-def cutoff_recipe(
-    folder: Path,
-    profile: Profile,
-    settings: CutoffSettings,
-    policy: Policy,
-    given: Mapping[Path, Path | None] | None = None,
-) -> Recipe:
-    paths = input_paths(folder, INPUTS if settings.searching else INPUTS[:-1], given)
-    return Recipe.of("cutoff", folder, paths, settings, policy).applying(profile)
+from rprof.settings.reading import takes_reading_settings
 
 
-def cutoff_folder(
-    folder: Path,
-    profile: Profile,
-    settings: CutoffSettings,
-    policy: Policy,
-    progress: Callable[[str], None],
-    artist: Artist,
-    given: Mapping[Path, Path | None] | None = None,
+@takes_reading_settings
+def cutoff(
+    profile: Any,
+    vol_data: pd.DataFrame,
+    schedule: pd.DataFrame,
+    *,
+    airports: pd.DataFrame | None = None,
+    train_data: pd.DataFrame | None = None,
+    **settings: Any,
 ) -> ScreeningLoad:
-    progress("Scoring the volumes")
-    with ThreadPoolExecutor(1) as hashing:
-        recipe = hashing.submit(cutoff_recipe, folder, profile, settings, policy, given)
-        load = plan_folder(folder, profile, settings, policy, given)
-    progress("Drawing the heat maps")
-    write_load(load, folder, artist, recipe.result())
-    return load
+    """The screening load by weekday and hour.
 
-
-def plan_folder(
-    folder: Path,
-    profile: Profile,
-    settings: CutoffSettings,
-    policy: Policy,
-    given: Mapping[Path, Path | None] | None = None,
-) -> ScreeningLoad:
-    volumes, schedule, airports, train_data = input_paths(folder, INPUTS, given)
+    The settings are `screen_rate` (one or a list), `capacity_per_hour`, `capture`, `port`,
+    `unseen` and `averse_sd`. With `train_data`, a search gives the exact rate for `generate`.
+    """
+    policy, chosen = Policy.take(settings, rest=CutoffSettings), CutoffSettings.of(settings)
     return plan_from_sources(
-        profile,
-        volumes,
-        schedule,
-        airports if (given or {}).get(files.AIRPORTS) or airports.exists() else None,
-        train_data if train_data.exists() else None,
-        settings,
-        policy,
+        as_profile(profile), vol_data, schedule, airports, train_data, chosen, policy
     )
 
 
-def write_load(load: ScreeningLoad, folder: Path, artist: Artist, recipe: Recipe) -> None:
-    drawing = artist.draw(*map(arrays_of, (load.screening_load, load.capture_curve, load.cutoffs)))
-    tables = {
-        files.CUTOFFS: load.cutoffs,
-        files.SCREENING_LOAD: load.screening_load,
-        files.FLIGHT_LOAD: load.flight_load,
-        files.OUTPUTS / "capture_curve.csv": load.capture_curve,
-        files.OUTPUTS / "unscheduled_flights.csv": load.unscheduled,
-    }
-    with staged(folder, recipe) as staging:
-        staging.write_tables(tables)
-        staging.write_figures(files.PLOTS, drawing.result())
+def compute(job: Job) -> ScreeningLoad:
+    job.progress("Scoring the volumes")
+    return plan_from_sources(
+        job.profile,
+        job.path(files.VOLUMES),
+        job.path(files.SCHEDULE),
+        job.optional(files.AIRPORTS),
+        job.optional(files.TRAIN_DATA),
+        job.settings(CutoffSettings),
+        job.settings(Policy),
+    )
+
+
+def write(load: ScreeningLoad, out: Staging) -> None:
+    drawn = load.screening_load, load.capture_curve, load.cutoffs
+    drawing = draw("cutoff.figures.draw_load", *map(arrays_of, drawn))
+    out.write_tables(
+        {
+            files.CUTOFFS: load.cutoffs,
+            files.SCREENING_LOAD: load.screening_load,
+            files.FLIGHT_LOAD: load.flight_load,
+            files.OUTPUTS / "capture_curve.csv": load.capture_curve,
+            files.OUTPUTS / "unscheduled_flights.csv": load.unscheduled,
+        }
+    )
+    out.write_figures(drawing.result())
+
+
+def tell(job: Job, load: ScreeningLoad) -> Iterator[str]:
+    yield f"\n{load.summary()}\n\nThe heat maps are in {job.folder / files.LOAD_PLOT}"
+
+
+def brief(load: ScreeningLoad) -> str:
+    return f"the load at {', '.join(load.cutoffs['screen_rate'].map('{:.1%}'.format))}"

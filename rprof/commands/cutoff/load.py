@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from rprof.arrays import Floats
+from rprof.commands.cutoff.summary import summarise_load
 from rprof.commands.cutoff.timetable import HOURS, Timetable
 from rprof.errors import InputError, SettingsError, listed
 from rprof.io.airports import countries_of
@@ -36,9 +37,7 @@ class ScreeningLoad:
 
     def summary(self) -> str:
         """The load at each rate, as the command prints it."""
-        from rprof.commands.cutoff.summary import summarise_load
-
-        return summarise_load(self)
+        return summarise_load(self.cutoffs, self.flight_load, self.notes)
 
 
 def plan_load(

@@ -1,0 +1,19 @@
+from rprof.command import WHOLE_JOB, Command
+from rprof.commands.simulate import practice_options
+
+
+class Demo(Command):
+    """Show every step on a simulated port, from raw extracts to report.html.
+
+    \b
+      rprof demo
+    """
+
+    name = "demo"
+    heading = WHOLE_JOB
+    extras = practice_options("adelaide")
+    folder = "rprof-demo"
+    makes_folder = uses_r = draws = True
+
+
+COMMANDS = [Demo()]

@@ -1,12 +1,13 @@
-"""`rprof demo`: a folder of simulated extracts and settings, ready for `rprof run`."""
+"""A folder of simulated extracts and settings, taken through `rprof run`."""
 
-from pathlib import Path
+from collections.abc import Iterator
 
+from rprof.command import Job
 from rprof.commands.infestation.simulated_records import simulate_consignments
+from rprof.commands.run import job as run_job
 from rprof.commands.simulate.job import extract_tables, write_simulated
 from rprof.errors import OutputError
 from rprof.project import files
-from rprof.project.records import edited_inputs, read_record
 from rprof.synthetic.extracts import simulate_extracts
 
 SETTINGS = """\
@@ -24,11 +25,14 @@ replicates = 20
 """
 
 
-def write_demo(folder: Path, size: str, seed: int, *, overwrite: bool) -> None:
+def compute(job: Job) -> run_job.Run:
     """The busiest flight grows riskier in the test year, to give the alerts something to find."""
+    size, seed, overwrite = (job.options[name] for name in ("size", "seed", "overwrite"))
+    job.progress("Simulating four years of a port")
+    folder, project = job.folder, job.project
     train_data = folder / files.TRAIN_DATA
-    foreign = train_data.exists() and not read_record(folder, "prepare")
-    if not overwrite and (kept := [train_data] if foreign else edited_inputs(folder)):
+    foreign = train_data.exists() and not project.record("prepare")
+    if not overwrite and (kept := [train_data] if foreign else project.edited_inputs()):
         raise OutputError(
             f"{kept[0]} already holds other data. Choose another folder with -C, "
             "or replace it with --overwrite."
@@ -37,3 +41,11 @@ def write_demo(folder: Path, size: str, seed: int, *, overwrite: bool) -> None:
     consignments = simulate_consignments(seed, pathways=12)
     contents = extract_tables(extracts) | {files.CONSIGNMENTS: consignments}
     write_simulated({**contents, files.SETTINGS: SETTINGS}, folder, overwrite=overwrite)
+    return run_job.compute(job.of("run", {"force": overwrite}))
+
+
+def tell(job: Job, result: run_job.Run) -> Iterator[str]:
+    told = run_job.tell(job, result)
+    yield next(told)
+    yield "All of this is simulated. The codes stand for no real flight or country."
+    yield from told

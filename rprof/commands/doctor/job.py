@@ -1,10 +1,12 @@
-"""`rprof doctor`: prove that R works by fitting something, or say how to mend it."""
+"""Prove that R works by fitting something, or say how to mend it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
+from rprof.command import Job
 from rprof.errors import RprofError
 from rprof.models.glmer import Glmer
 from rprof.models.rate_model import Rate
@@ -44,6 +46,18 @@ def doctor() -> Diagnosis:
         own = MEND_OWN if passed or "lme4 did not load" in str(error) else ""
         return Diagnosis(tuple(passed), str(error), MEND_BUNDLED if bundled_r_home() else own)
     return Diagnosis(tuple(passed))
+
+
+def compute(job: Job) -> Diagnosis:
+    job.progress("Starting R, and fitting a small model")
+    return doctor()
+
+
+def tell(job: Job, diagnosis: Diagnosis) -> Iterator[str]:
+    yield from (f"ok  {check}" for check in diagnosis.passed)
+    if not diagnosis.ok:
+        raise RprofError(f"{diagnosis.problem}\n{diagnosis.remedy}".strip())
+    yield "rprof is ready."
 
 
 def _check_fits() -> str:

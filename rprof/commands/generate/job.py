@@ -1,84 +1,96 @@
-"""`rprof generate`: read the two inputs, run Algorithm 1, and write every output."""
+"""Read the two inputs, run Algorithm 1, and write every output."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
+from dataclasses import replace
 from typing import Any
 
-from rprof.commands.generate.effect_plots import EffectPlots
-from rprof.commands.generate.run_record import Stopwatch, fingerprints, run_document
+import pandas as pd
+
+from rprof.command import Job
+from rprof.commands.generate.effect_plots import start_plots
+from rprof.commands.generate.run_record import Stopwatch, run_document
 from rprof.io.training import load_inputs
+from rprof.io.writing import write_csv
 from rprof.models.rbridge import session
-from rprof.profiling.algorithm import Progress, run_algorithm
+from rprof.profiling.algorithm import run_algorithm
 from rprof.profiling.result import Generation
 from rprof.project import files
-from rprof.project.inputs import TRAINING, input_paths
-from rprof.project.records import Recipe, identity
-from rprof.project.staging import staged
+from rprof.project.staging import Staging
 from rprof.settings.generate import Settings
+from rprof.settings.reading import takes_reading_settings
 
 
-def generate_recipe(folder: Path, paths: Sequence[Path], settings: Settings) -> Recipe:
-    return Recipe.of("generate", folder, paths, settings)
-
-
-def generate_folder(
-    folder: Path,
-    settings: Settings,
-    progress: Progress,
-    given: Mapping[Path, Path | None] | None = None,
+@takes_reading_settings
+def generate(
+    train_data: pd.DataFrame, channel_volumes: pd.DataFrame, **settings: Any
 ) -> Generation:
-    train_data, channel_volumes = paths = input_paths(folder, TRAINING, given)
-    stopwatch = Stopwatch(progress)
+    """Build a port's profiles from the tables in train_data.csv and MAPS_totals.csv.
+
+    The settings are those of `rprof generate`. Give a capacity, as `screen_rate=0.1` or
+    `pax_per_day=2250, years=3`. The others are `legacy`, `metric`, `model`, `add_fixed`,
+    `add_random`, `add_numeric`, `drop`, `found`, `other_channel`, `port` and `optimizer`.
+    """
+    chosen = Settings.of(settings)
+    chosen.require_capacity()
+    session.current()  # R starts while the tables are checked
+    return run_algorithm(*load_inputs(train_data, channel_volumes, chosen), chosen)
+
+
+def compute(job: Job) -> Generation:
+    settings, paths = job.settings(Settings), [job.path(usual) for usual in files.TRAINING]
+    settings.require_capacity()
+    stopwatch = Stopwatch(job.progress)
     stopwatch("Steps 1 and 2: reading the inputs")
-    with EffectPlots(settings) as plots:
-        cohorts, volumes = load_inputs(train_data, channel_volumes, settings)
-        inputs, recipe = fingerprints(paths), generate_recipe(folder, paths, settings)
-        result = run_algorithm(cohorts, volumes, settings, stopwatch, on_fit=plots.start)
-        write_outputs(result, plots, folder, inputs, stopwatch, recipe)
-    return result
+    cohorts, volumes = load_inputs(paths[0], paths[1], settings)
+    result = run_algorithm(cohorts, volumes, settings, stopwatch)
+    job.progress("Writing the outputs")
+    inputs = [
+        {"path": path.as_posix(), "bytes": path.stat().st_size, "sha256": job.project.digest(path)}
+        for path in paths
+    ]
+    return replace(result, inputs=inputs, timings=stopwatch.seconds())
 
 
-def write_outputs(
-    result: Generation,
-    plots: EffectPlots,
-    folder: Path,
-    inputs: Sequence[dict[str, Any]],
-    stopwatch: Stopwatch,
-    recipe: Recipe,
-) -> None:
-    stopwatch("Writing the outputs")
-    tables = {
-        files.FULL_TRAIN_DATA: result.cohorts,
-        files.PROFILES: result.profiles,
-        files.FIXED_EFFECTS: result.fixed_effects,
-        files.RANDOM_EFFECTS: result.random_effects,
-    }
+def write(result: Generation, out: Staging) -> None:
     model, document = result.models["risk"].r_object, result.profile.to_document()
     assert model is not None
-    # R saves the model and Arrow writes the tables while Python draws.
-    with staged(folder, recipe) as staging, ThreadPoolExecutor(2) as pool, session.interruptible():
-        model_path = str(staging.path(files.R_MODEL).resolve())
+    # R saves the model while the tables are written and the plots drawn.
+    with session.interruptible(), ThreadPoolExecutor(2) as pool:
         saving = model.submit(
-            "save_model", path=model_path, threshold=result.threshold, profile_id=document["id"]
+            "save_model",
+            path=str(out.path(files.R_MODEL).resolve()),
+            threshold=result.threshold,
+            profile_id=document["id"],
         )
         try:
-            from rprof.io.writing import write_csv  # loads while R saves
-
-            writing = [pool.submit(write_csv, t, staging.path(name)) for name, t in tables.items()]
-            staging.write_json(files.PROFILE, document)
-            for name, pdf in plots.finish(result).items():
-                staging.path(name).write_bytes(pdf)
-            for future in writing:
-                future.result()
+            plots = start_plots(result)
+            cohorts = pool.submit(write_csv, result.cohorts, out.path(files.FULL_TRAIN_DATA))
+            tables = {
+                files.PROFILES: result.profiles,
+                files.FIXED_EFFECTS: result.fixed_effects,
+                files.RANDOM_EFFECTS: result.random_effects,
+            }
+            out.write_tables(tables)
+            out.write_json(files.PROFILE, document)
+            out.write_figures({name: drawing.result() for name, drawing in plots.items()})
+            cohorts.result()
         except Exception:
             saving.exception()  # R must be done with its file before that is removed
             raise
         if error := session.reply_to(saving).error:
-            raise OSError(0, error, str(folder / files.R_MODEL))
-        sizes = {name.as_posix(): staging.path(name).stat().st_size for name in tables}
-        staging.write_json(
-            files.RUN_RECORD, run_document(result, list(inputs), sizes, stopwatch.seconds())
-        )
-        staging.remove(files.R_SETTINGS)
-        staging.remarks = {"made": identity(result.profile), "notes": result.notes}
+            raise OSError(0, error, str(out.folder / files.R_MODEL))
+    sizes = {x.as_posix(): out.path(x).stat().st_size for x in (files.FULL_TRAIN_DATA, *tables)}
+    out.write_json(files.RUN_RECORD, run_document(result, sizes))
+    out.remove(files.R_SETTINGS)
+    out.remarks |= {"made": result.profile.identity, "notes": result.notes}
+
+
+def tell(job: Job, result: Generation) -> Iterator[str]:
+    yield f"\n{result.summary()}\n"
+    yield f"The ranked list is {job.folder / files.PROFILES}"
+    yield f"The riskiest flights and citizenships are drawn in {job.folder / files.FINAL_PLOT}"
+
+
+def brief(result: Generation) -> str:
+    return f"screen {result.screened_share:.1%} to capture about {result.expected_capture:.0%}"

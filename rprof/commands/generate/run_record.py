@@ -2,16 +2,14 @@
 
 import platform
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import asdict
 from datetime import UTC, datetime
 from importlib.metadata import version
-from pathlib import Path
 from typing import Any
 
 from rprof import __version__
 from rprof.profiling.result import Generation
-from rprof.project.records import digest
 
 FORMAT_VERSION = 1
 
@@ -32,16 +30,7 @@ class Stopwatch:
         return {stage: end - start for (stage, start), end in zip(self._marks, ends, strict=False)}
 
 
-def fingerprints(paths: Iterable[Path]) -> list[dict[str, Any]]:
-    return [{"path": x.as_posix(), "bytes": x.stat().st_size, "sha256": digest(x)} for x in paths]
-
-
-def run_document(
-    result: Generation,
-    inputs: list[dict[str, Any]],
-    output_bytes: dict[str, int],
-    timings: dict[str, float],
-) -> dict[str, Any]:
+def run_document(result: Generation, output_bytes: dict[str, int]) -> dict[str, Any]:
     libraries = {"rpy2": version("rpy2-rinterface")}  # the only part of it that rprof uses
     libraries |= {name: version(name) for name in ("numpy", "scipy", "pandas")}
     r_versions = {name: value for name, value in result.r_versions.items() if name != "home"}
@@ -52,7 +41,7 @@ def run_document(
         "finished": datetime.now(UTC).isoformat(timespec="seconds"),
         "mode": result.settings.mode,
         "settings": asdict(result.settings),
-        "inputs": inputs,
+        "inputs": result.inputs,
         "output_bytes": output_bytes,
         "versions": {"rprof": __version__, "python": platform.python_version()}
         | r_versions
@@ -71,5 +60,5 @@ def run_document(
             for name, model in result.models.items()
         },
         "warnings": result.notes,
-        "timings": timings,
+        "timings": result.timings,
     }

@@ -17,8 +17,10 @@ from rprof.commands.infestation.r_fits import fitters
 from rprof.commands.infestation.result import COLUMNS, Estimates
 from rprof.commands.infestation.settings import InfestationSettings
 from rprof.io.reading import Source
+from rprof.settings.reading import takes_reading_settings
 
 
+@takes_reading_settings
 def estimate(consignments: Source, **settings: Any) -> Estimates:
     """Estimate each pathway's infestation rate from a DataFrame, or from the file at a Path.
 

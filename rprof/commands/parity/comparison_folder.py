@@ -5,7 +5,6 @@ from pathlib import Path
 import pandas as pd
 
 from rprof.commands.compare.comparison import compare_sources
-from rprof.commands.compare.job import INPUTS
 from rprof.commands.parity.agreement import Agreement
 from rprof.commands.parity.comparison import compare_comparisons
 from rprof.commands.parity.profile import Tolerance
@@ -17,7 +16,7 @@ from rprof.io.layout import Layout
 from rprof.io.reading import read_table
 from rprof.profiling.algorithm import Progress
 from rprof.project import files
-from rprof.project.inputs import input_paths
+from rprof.project.project import Project
 from rprof.settings.evaluation import BASELINE, CompareSettings
 from rprof.settings.generate import Settings
 
@@ -29,7 +28,8 @@ def comparison_is_from_r(folder: Path) -> bool:
     return (folder / files.R_COMPARE_SETTINGS).exists()
 
 
-def comparison_parity(folder: Path, tolerance: float | None, progress: Progress) -> Agreement:
+def comparison_parity(project: Project, tolerance: float | None, progress: Progress) -> Agreement:
+    folder = project.folder
     recorded, tight = read_r_settings(
         read_table(folder / files.R_COMPARE_SETTINGS, R_SETTINGS_LAYOUT)
     )
@@ -48,7 +48,7 @@ def comparison_parity(folder: Path, tolerance: float | None, progress: Progress)
 
     shared = [model for model in models if model in IN_BOTH]
     chosen = CompareSettings(models=shared or [BASELINE], resamples=100)
-    train, channels, test = input_paths(folder, INPUTS)
+    train, channels, test = map(project.find, (*files.TRAINING, files.TEST_DATA))
     ours = compare_sources(train, channels, test, settings, chosen, progress=progress)
     aligned, strays = in_order_of(ours.test_data, keys, scores)
     if strays:

@@ -1,13 +1,16 @@
-"""`rprof parity`: rerun a folder that an R script produced. Its files are only read."""
+"""Rerun a folder that an R script produced. Its files are only read."""
 
-import json
-from collections.abc import Mapping
-from contextlib import suppress
+import os
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from rprof.commands.alerts.job import require_inputs
-from rprof.commands.cutoff.job import plan_folder
+import click
+import pandas as pd
+
+from rprof.command import Job
+from rprof.commands.alerts.job import surveys_of
+from rprof.commands.cutoff.sources import plan_from_sources
 from rprof.commands.parity.agreement import Agreement
 from rprof.commands.parity.charts import CHART_LAYOUT, compare_charts
 from rprof.commands.parity.comparison_folder import comparison_is_from_r, comparison_parity
@@ -26,65 +29,108 @@ from rprof.commands.parity.r_outputs import (
 )
 from rprof.errors import InputError
 from rprof.io.layout import Layout
-from rprof.io.reading import read_table
+from rprof.io.reading import load, read_table
 from rprof.io.training import load_inputs
-from rprof.profiling.algorithm import Progress
 from rprof.project import files
+from rprof.project.resolver import OPTION, Layer, resolve
 from rprof.project.saved_model import load_model
 from rprof.project.staging import staged
-from rprof.settings.file import read_settings_file
+from rprof.registry import job_for
 from rprof.settings.generate import Settings
 from rprof.settings.planning import CutoffSettings, Policy
+from rprof.settings.reading import takes_reading_settings
+
+Comparisons = list[Parity | Agreement]
 
 
-def parity_of_folder(
-    folder: Path,
-    options: Mapping[str, Any],
-    mapped: Mapping[str, str],
-    tolerance: float | None,
-    progress: Progress,
-) -> list[Parity | Agreement]:
+@takes_reading_settings
+def parity(
+    train_data: pd.DataFrame,
+    channel_volumes: pd.DataFrame,
+    r_output: pd.DataFrame,
+    *,
+    columns: Mapping[str, str] | None = None,
+    tight: bool = False,
+    tolerance: float | None = None,
+    **settings: Any,
+) -> Parity:
+    """Compare with `r_output`, the full_train_data.csv that R made from the same two tables.
+
+    `columns` maps rprof's names to R's. `tight` says that R's fits converged tightly, which
+    narrows the tolerance. The mode and the capacity are worked out unless given.
+    """
+    chosen, mapped = Settings.of(settings), columns or {}
+    layout = r_output_layout(chosen.characteristics, mapped)
+    cohorts, volumes = load_inputs(train_data, channel_volumes, chosen, layout.mapped)
+    table = load(r_output, layout, "r_output")
+    theirs = align_r_outputs([table], cohorts.frame, chosen.characteristics, mapped)
+    limits = Tolerance.of(tight=tight, risk=tolerance)
+    mode_known = settings.get("legacy") is not None
+    return check_parity(cohorts, volumes, theirs, chosen, limits, mode_known=mode_known)
+
+
+def folder_parity(folder: str | os.PathLike[str], **settings: Any) -> Comparisons:
+    """`rprof parity`: one comparison for each R script whose outputs are in the folder.
+
+    It takes `columns` and `tolerance`, as `parity` does, and the settings of `generate`.
+    """
+    results: Comparisons = job_for("parity", folder, settings).execute()
+    return results
+
+
+def tell(job: Job, results: Comparisons) -> Iterator[str]:
+    yield from (f"\n{result.summary()}" for result in results)
+    if not all(result.passed for result in results):
+        raise click.exceptions.Exit(1)
+
+
+def compute(job: Job) -> Comparisons:
     """One comparison for each script whose outputs are there. rprof's own would always pass."""
+    folder, progress, tolerance = job.folder, job.progress, job.options.get("tolerance")
     table, charts = folder / files.FULL_TRAIN_DATA, folder / files.CONTROL_CHARTS
     results: list[Parity | Agreement] = []
-    if table.exists() and not _profiles_are_ours(folder):
-        results.append(_profile_parity(folder, options, mapped, tolerance, progress))
+    if table.exists() and not _profiles_are_ours(job):
+        results.append(_profile_parity(job))
     if _is_from_r(folder / files.CUTOFFS, "screen_rate"):
         progress("Working out the screening load")
-        results.append(_load_parity(folder))
+        results.append(_load_parity(job))
     if comparison_is_from_r(folder):
-        results.append(comparison_parity(folder, tolerance, progress))
+        results.append(comparison_parity(job.project, tolerance, progress))
     if _is_from_r(charts, "chart"):
         progress("Working out the control charts")
-        results.append(compare_charts(*require_inputs(folder), read_table(charts, CHART_LAYOUT)))
+        results.append(
+            compare_charts(*surveys_of(job.of("alerts")), read_table(charts, CHART_LAYOUT))
+        )
     if not results:
         ours = [x for x in (table, charts, folder / files.GAIN_CURVES) if x.exists()]
         found = f"{ours[0]} was written by rprof, not R" if ours else f"{table}: no such file"
         raise InputError(f"{found}. Run the R script there first.")
+    if "output" in job.options:
+        _write_tables(results, Path(job.options["output"]))
     return results
 
 
-def _load_parity(folder: Path) -> Agreement:
+def _load_parity(job: Job) -> Agreement:
+    folder = job.folder
     theirs = {
         name: check_r_table(read_table(folder / files.OUTPUTS / f"{name}.csv", layout_of(name)))
         for name in COMPARED
     }
     settings = CutoffSettings(screen_rate=theirs["cutoffs"]["screen_rate"].tolist())
-    return compare_load(plan_folder(folder, load_model(folder), settings, Policy()), theirs)
+    tables = job.path(files.VOLUMES), job.path(files.SCHEDULE), job.optional(files.AIRPORTS)
+    ours = plan_from_sources(load_model(folder), *tables, None, settings, Policy())
+    return compare_load(ours, theirs)
 
 
-def _profile_parity(
-    folder: Path,
-    options: Mapping[str, Any],
-    mapped: Mapping[str, str],
-    tolerance: float | None,
-    progress: Progress,
-) -> Parity:
+def _profile_parity(job: Job) -> Parity:
+    folder, options, progress = job.folder, job.options, job.progress
+    mapped, tolerance = options.get("columns", {}), options.get("tolerance")
     recorded: dict[str, Any] = {}
     tight = False
     if (folder / files.R_SETTINGS).exists():
         recorded, tight = read_r_settings(read_table(folder / files.R_SETTINGS, R_SETTINGS_LAYOUT))
-    settings = Settings.of(read_settings_file(folder / files.SETTINGS), recorded, options)
+    layers = [*job.project.saved(Settings), Layer("R", recorded), Layer(OPTION, options)]
+    settings = resolve(Settings, layers).settings
     limits = Tolerance.of(tight=tight, risk=tolerance)
     layout = r_output_layout(settings.characteristics, mapped)
 
@@ -101,7 +147,7 @@ def _profile_parity(
     )
 
 
-def write_parity(results: list[Parity | Agreement], folder: Path) -> None:
+def _write_tables(results: Comparisons, folder: Path) -> None:
     tables = {}
     for result in results:
         if isinstance(result, Agreement):
@@ -112,12 +158,9 @@ def write_parity(results: list[Parity | Agreement], folder: Path) -> None:
         staging.write_tables({Path(f"parity_{name}.csv"): table for name, table in tables.items()})
 
 
-def _profiles_are_ours(folder: Path) -> bool:
-    with suppress(OSError, ValueError, KeyError, TypeError):
-        record = json.loads((folder / files.RUN_RECORD).read_text(encoding="utf-8"))
-        size = (folder / files.FULL_TRAIN_DATA).stat().st_size
-        return bool(record["output_bytes"][files.FULL_TRAIN_DATA.as_posix()] == size)
-    return False
+def _profiles_are_ours(job: Job) -> bool:
+    written = job.project.last_fit.get("output_bytes", {}).get(files.FULL_TRAIN_DATA.as_posix())
+    return bool(written == (job.folder / files.FULL_TRAIN_DATA).stat().st_size)
 
 
 def _is_from_r(path: Path, key: str) -> bool:

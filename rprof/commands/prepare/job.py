@@ -1,25 +1,29 @@
-"""`rprof prepare`: read the raw extracts, and write each port's input_data folder."""
+"""Read the raw extracts, and write each port's input_data folder."""
 
-from collections.abc import Callable, Mapping, Sequence
+import os
+from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
+from rprof.command import Job
+from rprof.commands.prepare import extracts_of
 from rprof.commands.prepare.port import PreparedPort
 from rprof.commands.prepare.preparation import prepare_extracts
 from rprof.commands.prepare.result import Preparation, problems
 from rprof.commands.prepare.settings import EXTRACTS, PrepareSettings
 from rprof.errors import OutputError
-from rprof.figures.artist import Artist
+from rprof.figures.artist import draw
 from rprof.io.writing import write_csv
 from rprof.project import files
-from rprof.project.lock import locked
 from rprof.project.periods import read_periods
-from rprof.project.records import Recipe
-from rprof.project.staging import Staging, staged
+from rprof.project.staging import Staging
+from rprof.settings.reading import takes_reading_settings
 
+Table = pd.DataFrame | str | os.PathLike[str]
+Tables = Table | Sequence[Table]
 PORT_TABLES = {
     "monthly_data": files.MONTHLY_DATA,
     "vol_data": files.VOLUMES,
@@ -43,61 +47,84 @@ REPORTS = (
 )
 
 
-def prepare_recipe(
-    folder: Path, sources: Mapping[str, Sequence[Path]], settings: PrepareSettings
-) -> Recipe:
-    names: dict[str, Any] = {x: [path.name for path in sources.get(x, ())] for x in EXTRACTS}
-    paths = [path for paths in sources.values() for path in paths]
-    return Recipe.of("prepare", folder, paths, replace(settings, **names))
-
-
-def prepare_folder(
-    folder: Path,
-    sources: Mapping[str, Sequence[Path]],
-    settings: PrepareSettings,
-    progress: Callable[[str], None],
-    artist: Artist,
+@takes_reading_settings
+def prepare(
+    volumes: Tables,
+    channels: Tables,
+    interceptions: Tables,
+    survey: Tables,
+    schedules: Tables = (),
+    **settings: Any,
 ) -> Preparation:
-    """One chosen port fills `folder` itself. Several each get a folder within it."""
+    """Turn the raw extracts, each a DataFrame, a path or a list of them, into model inputs.
+
+    The settings are those of `rprof prepare`. Give `train="2015-07:2018-06"`, and either
+    `port="SYD"` or `all_ports=True`.
+    """
+    sources = {}
+    for name, tables in zip(
+        EXTRACTS, (volumes, channels, interceptions, survey, schedules), strict=True
+    ):
+        several: Sequence[Any] = tables if isinstance(tables, list | tuple) else [tables]
+        sources[name] = [
+            t if isinstance(t, pd.DataFrame) else Path(t) for t in several if t is not None
+        ]
+    return prepare_extracts(sources, PrepareSettings.of(settings))
+
+
+def compute(job: Job) -> Preparation:
+    """Each port is staged as soon as it is ready, so that a nation need not fit in memory.
+
+    One chosen port fills the folder itself. Several each get a folder within it.
+    """
+    sources, settings, out = extracts_of(job), job.settings(PrepareSettings), job.out
     raw = {path.resolve() for paths in sources.values() for path in paths}
     writing: list[Future[None]] = []
-    with ExitStack() as ports, staged(folder) as staging, ThreadPoolExecutor(1) as writer:
-        recipe = writer.submit(prepare_recipe, folder, sources, settings)
+    writer = ThreadPoolExecutor(1)
 
-        def write_port(port: PreparedPort) -> None:
-            home = Path() if len(settings.port) == 1 else Path(port.port)
-            ports.enter_context(locked(folder / home))
-            earlier = read_periods(folder / home)
-            for attribute, name in PORT_TABLES.items():
-                table = getattr(port, attribute)
-                # An earlier run's test window may overlap this one's training window.
-                stale = attribute.startswith("test") and earlier and earlier.test
-                if table is None and not stale:
-                    continue
-                if (folder / home / name).resolve() in raw:
-                    raise OutputError(
-                        f"{folder / home / name} is a raw extract, and would be lost. Move it."
-                    )
-                if table is None:
-                    staging.remove(home / name)
-                else:
-                    writing.append(writer.submit(write_csv, table, staging.path(home / name)))
-            staging.write_json(home / files.PERIODS, port.periods)
+    def write_port(port: PreparedPort) -> None:
+        home = Path() if len(settings.port) == 1 else Path(port.port)
+        out.hold(home)
+        earlier = read_periods(job.folder / home)
+        for attribute, name in PORT_TABLES.items():
+            table = getattr(port, attribute)
+            # An earlier run's test window may overlap this one's training window.
+            stale = attribute.startswith("test") and earlier and earlier.test
+            if table is None and not stale:
+                continue
+            if (target := job.folder / home / name).resolve() in raw:
+                raise OutputError(f"{target} is a raw extract, and would be lost. Move it.")
+            if table is None:
+                out.remove(home / name)
+            else:
+                writing.append(writer.submit(write_csv, table, out.path(home / name)))
+        out.write_json(home / files.PERIODS, port.periods)
 
-        try:
-            result = prepare_extracts(sources, settings, progress, write_port)
-            progress("Writing the outputs")
-            _write_reports(result, staging, artist)
-            for future in writing:
-                future.result()
-            staging.recipe, staging.remarks = recipe.result(), {"notes": problems(result)}
-        finally:
-            writer.shutdown(cancel_futures=True)
+    try:
+        result = prepare_extracts(sources, settings, job.progress, write_port)
+        job.progress("Writing the outputs")
+        for future in writing:
+            future.result()
+    finally:
+        writer.shutdown(cancel_futures=True)
     return result
 
 
-def _write_reports(result: Preparation, staging: Staging, artist: Artist) -> None:
-    drawing = artist.draw(result.survey_bias)
-    for name in REPORTS:
-        write_csv(getattr(result, name), staging.path(files.OUTPUTS / f"{name}.csv"))
-    staging.path(files.SURVEY_BIAS_PLOT).write_bytes(drawing.result())
+def write(result: Preparation, out: Staging) -> None:
+    drawing = draw("prepare.figures.draw_survey_bias", result.survey_bias)
+    out.write_tables({files.OUTPUTS / f"{name}.csv": getattr(result, name) for name in REPORTS})
+    out.write_figures({files.SURVEY_BIAS_PLOT.name: drawing.result()})
+    out.remarks["notes"] = problems(result)
+
+
+def tell(job: Job, result: Preparation) -> Iterator[str]:
+    yield f"\n{result.summary()}\n"
+    yield f"The rejected rows are in {job.folder / files.OUTPUTS / 'rejects.csv'}"
+    one_port = len(job.settings(PrepareSettings).port) == 1
+    home = job.folder if one_port else job.folder / result.channel_summary["port"].iloc[0]
+    yield f"Next: rprof generate -C {home} --pax-per-day N"
+
+
+def brief(result: Preparation) -> str:
+    faults = result.reconciliation.loc[result.reconciliation["fault"], "rows"].sum()
+    return f"{', '.join(result.channel_summary['port'])}, with {faults:,} faulty rows set aside"

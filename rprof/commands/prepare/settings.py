@@ -107,6 +107,8 @@ class PrepareSettings(Checked):
     schedules: Paths = _files("schedules", "Optional: the flight schedules (Table 3.3).")
 
     SECTION = "prepare"
+    SHARED = ("port", "other_channel")
+    LOCAL = ("port", "all_ports", *EXTRACTS)
     EITHER = ("port", "all_ports")
     CUMULATIVE = ("port_names", "other_ports", "reissued", "parts", "complete")
 

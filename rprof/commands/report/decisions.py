@@ -1,35 +1,22 @@
 """The top of the report: each decision in a few words."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import pandas as pd
 
-from rprof.commands.alerts.summary import changed, series_name
 from rprof.commands.cutoff.summary import when
 from rprof.commands.report.findings import Findings
 from rprof.errors import listed
 from rprof.names import label
 from rprof.profiling.outlook import Outlook
+from rprof.sections import Decision
 
 NAMED = 3
-RETRAINING = {
-    "retrain": ("Yes", "alarm"),
-    "watch": ("Not yet", "caution"),
-    "stable": ("No", "calm"),
-    "insufficient data": ("Too few surveys to tell", "caution"),
-}
-
-
-class Decision(NamedTuple):
-    question: str
-    answer: str
-    detail: str
-    tone: str = ""
+NO_PASSENGERS = "There is a profile, but no vol_data.csv or train_data.csv to apply it to."
 
 
 def decisions(findings: Findings) -> list[Decision]:
-    return [*_screening(findings), _retraining(findings), _data(findings.problems)]
+    return [*_screening(findings), *findings.decisions.values(), _data(findings.problems)]
 
 
 def leading(outlook: Outlook, characteristic: str, most: int) -> pd.DataFrame:
@@ -41,7 +28,12 @@ def leading(outlook: Outlook, characteristic: str, most: int) -> pd.DataFrame:
 def _screening(findings: Findings) -> Iterator[Decision]:
     profile, outlook = findings.profile, findings.outlook
     if profile is None or outlook is None:
-        yield Decision("Who to screen", "Not known", findings.absent["The profile"], "caution")
+        yield Decision(
+            "Who to screen",
+            "Not known",
+            findings.absent.get("The profile", NO_PASSENGERS),
+            "caution",
+        )
         return
     mainly = [
         f"{label(term.name)} {listed(rows['level'])}"
@@ -71,20 +63,6 @@ def _busiest(findings: Findings, outlook: Outlook) -> str:
         return "On average."
     hour = when(own["busiest_weekday"], own["busiest_hour"]).iloc[0]
     return f"On average. The busiest hour is {hour}, with {own['busiest_screened'].iloc[0]:,.1f}."
-
-
-def _retraining(findings: Findings) -> Decision:
-    if (alerts := findings.tables.get("alerts")) is None:
-        return Decision("Retrain?", "Not checked", findings.absent["Alerts"], "caution")
-    verdict = next((x for x in RETRAINING if x in set(alerts["verdict"])), "insufficient data")
-    rows = list(alerts[alerts["verdict"] == verdict].itertuples())
-    others = f" Also: {listed(map(series_name, rows[1:]), NAMED)}." if len(rows) > 1 else ""
-    if verdict in ("retrain", "watch"):
-        detail = changed(rows[0]) + others
-    else:
-        detail = "No flight or citizenship is shown to have changed since the training months."
-    answer, tone = RETRAINING[verdict]
-    return Decision("Retrain?", answer, detail, tone)
 
 
 def _data(problems: list[str]) -> Decision:

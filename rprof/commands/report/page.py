@@ -6,9 +6,10 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from rprof import __version__
 from rprof.commands.report.decisions import decisions
-from rprof.commands.report.evidence import Chart, polyline, sections
 from rprof.commands.report.findings import Findings
+from rprof.commands.report.screened import who_is_screened
 from rprof.commands.report.slider import slider_data
+from rprof.sections import Chart, polyline
 from rprof.text import holds_figures
 
 
@@ -27,11 +28,13 @@ def render(findings: Findings) -> str:
         slider = slider_data(load, findings.outlook.share)
         line = polyline(load.capture_curve["screen_rate"], load.capture_curve["expected_capture"])
         curve = Chart("Expected capture", {"by the profile": line})
+    sections = [who_is_screened(findings.outlook)] if findings.outlook else []
+    sections += sorted(findings.sections, key=lambda section: section.decision is None)
     return templates.get_template("report.html").render(
         findings=findings,
         decisions=decisions(findings),
         slider=slider,
         curve=curve,
-        sections=list(sections(findings)),
+        sections=sections,
         version=__version__,
     )

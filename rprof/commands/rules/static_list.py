@@ -14,10 +14,12 @@ from rprof.io.volumes import Arrivals
 from rprof.profiling.profile import Profile
 from rprof.profiling.scoring import score_columns, threshold_log_odds
 from rprof.settings.planning import Policy
+from rprof.text import table_lines
 
 ANY_OTHER = "(unseen)"  # lower case, so no code can be mistaken for it
 AGES = np.arange(OLDEST + 1.0)
 MAX_COMBINATIONS = 20_000_000
+ROWS_SHOWN = 8
 BLOCK = 20_000
 
 
@@ -38,6 +40,22 @@ class RuleChanges:
 
     def __repr__(self) -> str:
         return f"<RuleChanges: {self.old_per_day:,.1f} a day to {self.new_per_day:,.1f}>"
+
+    def summary(self) -> str:
+        changes, difference = self.changes, self.new_per_day - self.old_per_day
+        lines = [
+            f"The daily load goes from {self.old_per_day:,.1f} to {self.new_per_day:,.1f} "
+            f"passengers ({difference:+,.1f})."
+        ]
+        for change, verb in (("enters", "enter"), ("leaves", "leave")):
+            rows = changes[changes["change"] == change]
+            load = rows["passengers_per_day"].sum()
+            lines.append(
+                f"  {len(rows):,} age ranges {verb} the list, with {load:,.1f} passengers a day."
+            )
+        if len(changes):
+            lines += ["The largest changes", *table_lines(changes.head(ROWS_SHOWN))]
+        return "\n".join(lines)
 
 
 class Grid:

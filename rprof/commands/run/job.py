@@ -1,7 +1,8 @@
-"""`rprof run`: every step that a folder's files allow, and only those that need doing."""
+"""Every step that a folder's files allow, and only those that need doing."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from textwrap import shorten
@@ -9,24 +10,24 @@ from typing import Any
 
 import pandas as pd
 
-from rprof.commands.run.outcomes import CURRENT, DONE, FAILED, LEFT_OUT, Outcome
-from rprof.commands.run.ports import named_ports, port_folders, prepare_ports
-from rprof.commands.run.steps import PortSteps
+from rprof.command import Command, Job, Options, commands_of
+from rprof.commands.run import PREPARING
+from rprof.commands.run.outcomes import CURRENT, DONE, FAILED, LEFT_OUT, Outcome, attempt
+from rprof.commands.run.ports import named_ports, port_folders, ports_to_prepare, prepare_ports
 from rprof.errors import InputError, RprofError
-from rprof.profiling.algorithm import Progress
 from rprof.project import files
 from rprof.project.lock import locked
-from rprof.settings.checked import refuse_unknown
+from rprof.project.project import Project
+from rprof.registry import job_for
 from rprof.settings.generate import Settings
-from rprof.text import wrapped
-
-PREPARING = ("train", "test", "port", "all_ports")
+from rprof.text import settings_line, wrapped
 
 
 @dataclass(frozen=True, repr=False)
 class Run:
     steps: pd.DataFrame  # port, step, status, detail
     reports: list[Path]
+    settings: dict[str, str]  # by port: those that are not defaults, and where they came from
 
     def __repr__(self) -> str:
         return f"<Run: {(self.steps['status'] == DONE).sum()} steps done>"
@@ -45,51 +46,97 @@ class Run:
                 lines.append(
                     wrapped(shorten(detail, 150, placeholder=" ..."), lead) or lead.rstrip()
                 )
+            lines += filter(None, [self.settings.get(str(port))])
             blocks.append("\n".join(lines))
         return "\n\n".join(blocks)
 
 
-def run_folder(
-    folder: Path,
-    options: Mapping[str, Any],
-    progress: Progress = lambda _: None,
-    *,
-    force: bool = False,
-) -> Run:
+def run(folder: str | os.PathLike[str] = ".", **settings: Any) -> Run:
+    """`rprof run`. The settings override the folder's rprof.toml. Check the result's `ok`."""
+    result: Run = job_for("run", folder, settings).execute()
+    return result
+
+
+@dataclass
+class Runner:
+    job: Job
+    force: bool
+    rows: list[tuple[str, str, str, str]] = field(default_factory=list)
+    reports: list[Path] = field(default_factory=list)
+    sources: dict[str, dict[str, tuple[Any, str]]] = field(default_factory=dict)
+
+    def step(self, command: Command, project: Project, options: Options, port: str = "") -> Job:
+        heading = f"{port} {command.label(options)}".strip()
+
+        def progress(stage: str) -> None:
+            self.job.progress(f"{heading}: {stage}")
+
+        return Job(command, project, options, progress, command.carried(project))
+
+    def enter(self, port: str, step: Job, outcome: Outcome) -> None:
+        self.rows.append((port, step.name, *outcome))
+        if outcome.status in (DONE, CURRENT):
+            earlier = self.sources.get(port, {})
+            self.sources[port] = earlier | step.sources() | earlier
+            if step.name == "report":
+                self.reports.append(step.folder / files.REPORT)
+
+    def prepare(self) -> str:
+        command, project = self.job.of("prepare").command, self.job.project
+        (options,) = command.steps(project, self.job.options)
+        step = self.step(command, project, {**options, **ports_to_prepare(project, options)})
+        self.enter("", step, outcome := prepare_ports(step, force=self.force))
+        return outcome.status
+
+    def take_port(self, project: Project, port: str, options: Options) -> None:
+        """Each step is looked at only in its turn, since those before it change the folder."""
+        no_profile = False
+        for command in (command for command in commands_of(project) if command.is_step):
+            for own in command.steps(project, options):
+                step = self.step(command, project, own, port)
+                if no_profile and command.applies_profile:
+                    outcome = Outcome(LEFT_OUT, "generate failed")
+                else:
+                    outcome = attempt(step, force=self.force)
+                no_profile |= step.name == "generate" and outcome.status == FAILED
+                self.enter(port, step, outcome)
+
+
+def compute(job: Job) -> Run:
     """A step that fails stops only those that depend on it."""
-    refuse_unknown(options, [*Settings.names(), *PREPARING])
-    preparing = {name: options.get(name) for name in PREPARING}
-    fitting = {name: value for name, value in options.items() if name not in PREPARING}
-    Settings.of(fitting)
-    with locked(folder):
-        outcomes, reports = [first := prepare_ports(folder, preparing, progress, force=force)], []
-        prepared, named = first.status != LEFT_OUT, named_ports(preparing)
-        for home in (
-            [] if first.status == FAILED else port_folders(folder, preparing, prepared=prepared)
-        ):
-            chosen = fitting | {"port": named[0] if named and home == folder else None}
-            with locked(home, partial(progress, f"Waiting for another rprof command in {home}")):
-                outcomes += _run_port(home, folder, chosen, progress, force)
-            if outcomes[-1].step == "report" and outcomes[-1].status in (DONE, CURRENT):
-                reports.append(home / files.REPORT)
-    result = Run(pd.DataFrame(outcomes), reports)
-    if set(result.steps["status"]) == {LEFT_OUT}:
+    options = {name: value for name, value in job.options.items() if name not in PREPARING}
+    Settings.take(dict(options))
+    runner, named = Runner(job, bool(options.get("force"))), named_ports(job.options)
+    status = runner.prepare()
+    homes = (
+        []
+        if status == FAILED
+        else port_folders(job.project, job.options, prepared=status != LEFT_OUT)
+    )
+    for home in homes:
+        port = "" if home == job.folder else home.name
+        chosen = options | ({"port": named[0]} if named and not port else {})
+        with locked(home, partial(job.progress, f"Waiting for another rprof command in {home}")):
+            try:
+                runner.take_port(job.project.at(home), port, chosen)
+            except RprofError as error:  # in the port's rprof.toml
+                runner.rows.append((port, "the rest", FAILED, str(error)))
+    steps = pd.DataFrame(runner.rows, columns=["port", "step", "status", "detail"])
+    settings = {port: settings_line(sources) for port, sources in runner.sources.items()}
+    result = Run(steps, runner.reports, settings)
+    if set(steps["status"]) == {LEFT_OUT}:
         raise InputError(
-            f"There is nothing to run in {folder.resolve()}.\n{result.summary()}\n"
+            f"There is nothing to run in {job.folder.resolve()}.\n{result.summary()}\n"
             "rprof init writes an rprof.toml to start from, and rprof demo shows a full folder."
         )
     return result
 
 
-def _run_port(
-    home: Path, folder: Path, options: Mapping[str, Any], progress: Progress, force: bool
-) -> Iterator[Outcome]:
-    port = "" if home == folder else home.name
-    try:
-        steps = PortSteps(home, folder if port else None, options)
-        for step in steps:
-            outcome = step.attempt(home, port, progress, force=force)
-            steps.generate_failed |= outcome.step == "generate" and outcome.status == FAILED
-            yield outcome
-    except RprofError as error:  # in the port's settings or its saved model
-        yield Outcome(port, "the rest", FAILED, str(error))
+def tell(job: Job, result: Run) -> Iterator[str]:
+    yield f"\n{result.summary()}\n"
+    yield from (f"Open {path} in a browser." for path in result.reports)
+    if not result.ok:
+        failed = result.steps[result.steps["status"] == FAILED]
+        names = (failed["port"] + " " + failed["step"]).str.strip()
+        causes = names.groupby(failed["detail"], sort=False)
+        raise RprofError("\n".join(f"{', '.join(steps)}: {why}" for why, steps in causes))

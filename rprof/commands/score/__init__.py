@@ -1,0 +1,34 @@
+import click
+
+from rprof.command import APPLYING, Command
+from rprof.options import CAPACITY_NOTE, CAPACITY_OPTIONS, FILE
+from rprof.settings.planning import Policy
+from rprof.settings.reading import ReadingSettings
+
+
+class Score(Command):
+    """Add risk, screen and unseen to a table of passengers or cohorts.
+
+    \b
+      rprof score arrivals.csv --output scored.csv --unseen averse
+    """
+
+    name = "score"
+    heading = APPLYING
+    settings = (Policy, ReadingSettings)
+    section = "score"
+    extras = (
+        click.Argument(["passengers"], type=FILE),
+        click.Option(
+            ["-o", "--output"],
+            type=FILE,
+            help="The CSV to write.  [default: output_data/scores.csv]",
+        ),
+        *CAPACITY_OPTIONS,
+    )
+    epilog = CAPACITY_NOTE
+    applies_profile = only_reads = True
+    python = ("score",)
+
+
+COMMANDS = [Score()]

@@ -1,21 +1,64 @@
-"""`rprof score`: add the scores to a table of passengers, leaving the rest of it as it was."""
+"""Add the scores to a table of passengers, leaving the rest of it as it was."""
 
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
+import click
 import pandas as pd
 
-from rprof.io.reading import read_table
+from rprof.command import Job
+from rprof.errors import OutputError
+from rprof.io.reading import load
 from rprof.io.writing import write_csv
-from rprof.profiling.profile import Profile
+from rprof.profiling.profile import as_profile
 from rprof.profiling.scoring import passenger_layout, score_table, threshold_log_odds, with_scores
+from rprof.project import files
 from rprof.project.staging import replacing
 from rprof.settings.planning import Policy
+from rprof.settings.reading import takes_reading_settings
+
+REASONS_SHOWN = 8
 
 
-def score_file(profile: Profile, source: Path, output: Path, policy: Policy) -> pd.DataFrame:
-    threshold_log_odds(profile)  # without one, stop before reading
-    table = read_table(source, passenger_layout(profile, others=True))
-    scored = with_scores(table.verbatim(), score_table(profile, table, policy), profile)
+@takes_reading_settings
+def score(profile: Any, passengers: pd.DataFrame, **policy: Any) -> pd.DataFrame:
+    """A copy of `passengers` with `risk`, `screen` and `unseen` added.
+
+    The settings are `unseen` ("neutral", "averse" or "screen") and `averse_sd`.
+    """
+    profile = as_profile(profile)
+    table = load(passengers, passenger_layout(profile, every_row=True), "passengers")
+    return with_scores(passengers, score_table(profile, table, Policy.of(policy)), profile)
+
+
+def _output(job: Job) -> Path:
+    output: Path = job.options.get("output", job.folder / files.OUTPUTS / "scores.csv")
+    return output
+
+
+def compute(job: Job) -> pd.DataFrame:
+    source, output = job.options["passengers"], _output(job)
+    if output.suffix.lower() != ".csv" or output.resolve() == source.resolve():
+        raise click.BadParameter(
+            "it must be a .csv file, and not the input.", param_hint="--output"
+        )
+    if job.project.owns(output):
+        raise OutputError(f"{output} is one of rprof's own files. Choose another --output.")
+    threshold_log_odds(profile := job.profile)  # without one, stop before reading
+    job.progress(f"Scoring {source}")
+    table = load(source, passenger_layout(profile, others=True), "passengers")
+    scores = score_table(profile, table, job.settings(Policy))
+    scored = with_scores(table.verbatim(), scores, profile)
     with replacing(output) as new:
         write_csv(scored, new)
     return scored
+
+
+def tell(job: Job, scored: pd.DataFrame) -> Iterator[str]:
+    yield f"Scored {len(scored):,} rows: {int(scored['screen'].sum()):,} to screen."
+    flagged = scored["unseen"].value_counts().drop("", errors="ignore")
+    if flagged.any():
+        yield f"{flagged.sum():,} rows are flagged in the unseen column:"
+        yield from (f"  {n:,}: {reason}" for reason, n in flagged.head(REASONS_SHOWN).items())
+    yield f"The scores are in {_output(job)}"

@@ -1,71 +1,70 @@
-"""`rprof study`: run one experiment on a folder's data, and write its tables and figure."""
+"""Run one experiment, and write its tables and figure."""
 
-from collections.abc import Mapping
-from dataclasses import replace
-from pathlib import Path
+from collections.abc import Iterator
+from typing import Any
 
+import pandas as pd
+
+from rprof.command import Job
 from rprof.commands.compare.job import require_separate_windows
 from rprof.commands.study.experiments import run_experiment
 from rprof.commands.study.result import Study
 from rprof.errors import InputError
-from rprof.figures.artist import Artist
-from rprof.profiling.algorithm import Progress
+from rprof.figures.artist import draw
 from rprof.project import files
-from rprof.project.inputs import TRAINING, input_paths
-from rprof.project.records import Recipe
-from rprof.project.staging import staged
-from rprof.settings.evaluation import StudySettings
+from rprof.project.staging import Staging
+from rprof.settings.checked import choice
+from rprof.settings.evaluation import EXPERIMENTS, StudySettings
 from rprof.settings.generate import Settings
-
-INPUTS = {
-    "survey-size": (*TRAINING, files.TEST_DATA),
-    "ageing": (files.MONTHLY_DATA, files.MONTHLY_CHANNELS),
-    "uncertainty": TRAINING,
-}
+from rprof.settings.reading import takes_reading_settings
 
 
-def study_folder(
-    folder: Path,
+@takes_reading_settings
+def study(
     experiment: str,
-    settings: Settings,
-    study: StudySettings,
-    progress: Progress,
-    given: Mapping[Path, Path | None] | None = None,
+    cohorts: pd.DataFrame,
+    channel_volumes: pd.DataFrame,
+    test_data: pd.DataFrame | None = None,
+    **settings: Any,
 ) -> Study:
-    paths = input_paths(folder, INPUTS[experiment], given)
+    """Run "survey-size" or "uncertainty" on training data, or "ageing" on the monthly tables.
+
+    The settings are `replicates`, `survey_share`, `first_window`, `seed`, `cores`, and those of
+    `generate`. The survey size needs `test_data`, and the uncertainty a capacity.
+    """
+    chosen, rest = StudySettings.take(settings, rest=Settings), Settings.of(settings)
+    tables: list[Any] = [cohorts, channel_volumes, test_data]
+    return run_experiment(choice("experiment", experiment, EXPERIMENTS), tables, rest, chosen)
+
+
+def compute(job: Job) -> Study:
+    experiment, paths = job.options["experiment"], job.command.inputs(job)
     if experiment == "ageing" and not paths[0].exists():
         raise InputError(f"{paths[0]}: no such file. rprof prepare makes it from the raw extracts.")
-    if experiment == "survey-size" and not any((given or {}).values()):
-        require_separate_windows(folder)
-    recipe = study_recipe(folder, experiment, paths, settings, study)
-    with Artist("study") as artist:
-        result = run_experiment(experiment, paths, settings, study, progress)
-        write_study(result, folder, artist, recipe)
-    return result
+    if experiment == "survey-size":
+        require_separate_windows(job)
+    how = job.settings(Settings), job.settings(StudySettings)
+    return run_experiment(experiment, paths, *how, job.progress)
 
 
-def study_recipe(
-    folder: Path, experiment: str, paths: list[Path], settings: Settings, study: StudySettings
-) -> Recipe:
-    return Recipe.of(
-        f"study {experiment}", folder, paths, settings, replace(study, cores=None, experiments=())
-    )
-
-
-def write_study(result: Study, folder: Path, artist: Artist, recipe: Recipe) -> None:
-    drawing = artist.draw(result.experiment, result.curves)
+def write(result: Study, out: Staging) -> None:
+    drawing = draw("compare.figures.draw_study", result.experiment, result.curves)
     tables = {"": result.table, "_curves": result.curves, "_replicates": result.replicates}
-    with staged(folder, recipe) as staging:
-        staging.write_tables(
-            {
-                files.study_table(result.experiment, part): table
-                for part, table in tables.items()
-                if table is not None
-            }
-        )
-        staging.write_figures(files.PLOTS, drawing.result())
-        staging.remarks = {
-            "caption": result.caption,
-            "shown": result.shown.to_dict("list"),
-            "notes": result.notes,
-        }
+    out.write_tables(
+        {files.study_table(result.experiment, x): t for x, t in tables.items() if t is not None}
+    )
+    out.write_figures(drawing.result())
+    shown = result.shown.to_dict("list")
+    out.remarks |= {"caption": result.caption, "shown": shown, "notes": result.notes}
+
+
+def tell(job: Job, result: Study) -> Iterator[str]:
+    table = files.study_table(result.experiment)
+    yield f"\n{result.summary()}\n\nThe table is {job.folder / table}"
+    yield f"The figure is {job.folder / files.PLOTS / table.with_suffix('.pdf').name}"
+
+
+def brief(result: Study) -> str:
+    if (runs := result.replicates) is None:
+        return ""
+    return f"{len(runs)} replicates, {(runs['status'] == 'failed').sum()} failed"

@@ -1,0 +1,45 @@
+"""The Python names, derived from the registry."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from rprof import errors
+from rprof.command import Job
+from rprof.errors import SettingsError
+from rprof.profiling.profile import Profile
+from rprof.project.saved_model import load_model
+from rprof.registry import COMMANDS, open_project
+from rprof.settings.generate import Settings
+
+Place = str | os.PathLike[str]
+
+
+def save(result: Any, folder: Place) -> None:
+    """Write the files that the result's command would.
+
+    R holds a Generation's model, so save it in the Python session that made it.
+    """
+    kind = type(result).__name__
+    if (command := next((x for x in COMMANDS if x.saves == kind), None)) is None:
+        raise SettingsError(f"save does not take a {kind}.")
+    Job(command, open_project(Path(folder)), command.options_behind(result)).save(result)
+
+
+def load_profile(place: Place = ".", **capacity: Any) -> Profile:
+    """The profile in a port's folder, a profile.json or an .Rdata.
+
+    For a model made in R, `screen_rate`, or `pax_per_day` and `years`, sets the threshold.
+    """
+    return load_model(Path(place), Settings.of(capacity), override=bool(capacity))
+
+
+OWN = {"save": save, "load_profile": load_profile} | {
+    name: value for name, value in vars(errors).items() if name.endswith("Error")
+}
+OWNERS = {name: command for command in COMMANDS for name in command.python}
+NAMES = sorted([*OWN, *OWNERS])
+
+
+def public(name: str) -> Any:
+    return OWN[name] if name in OWN else getattr(OWNERS[name].work, name)

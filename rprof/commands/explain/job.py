@@ -1,0 +1,23 @@
+"""Explain one passenger, who is given as options or as a dictionary."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from rprof.command import Job
+from rprof.commands.explain.explanation import Explanation, explain_passenger
+from rprof.profiling.profile import as_profile
+from rprof.settings.planning import Policy
+
+
+def explain(profile: Any, passenger: Mapping[str, Any], **policy: Any) -> Explanation:
+    """Why a passenger such as {"flt": "QF8", "origin": "NZL", ...} is or is not screened."""
+    return explain_passenger(as_profile(profile), passenger, Policy.of(policy))
+
+
+def compute(job: Job) -> Explanation:
+    usual = {x: job.options[x] for x in ("flt", "origin", "gender", "age") if x in job.options}
+    return explain_passenger(job.profile, usual | job.options["others"], job.settings(Policy))
+
+
+def tell(job: Job, result: Explanation) -> Iterator[str]:
+    yield result.summary()
