@@ -2,19 +2,23 @@
 
     python3 run.py python benchmarks/infestation_coverage.py
 
-It takes under a minute. The intervals and the test come from NumPy alone, so R is not started.
+It takes about two minutes. The intervals and the test come from NumPy alone, so R is not started.
 """
+
+from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
 from measure import SEED
-from scipy.integrate import quad
+from scipy.integrate import quad, quad_vec
 from scipy.stats import norm
 
 from rprof.commands.infestation.equations import rate_of
 from rprof.commands.infestation.likelihood import Likelihood
 from rprof.commands.infestation.overdispersion import find_optimum, gives_sigma, profile_intervals
+from rprof.commands.infestation.pooling import pool
 from rprof.commands.infestation.quadrature import mean_rate
+from rprof.commands.infestation.settings import USUAL_SIGMA
 
 REPLICATES = 1000
 # Consignments, alpha, sigma, and the sample sizes that each consignment's is drawn from.
@@ -27,6 +31,8 @@ CASES = [
     (300, -8.1, 2, [600]),
     (60, -5.8, 2, [20, 50, 100, 300, 1000]),
 ]
+# Their kind, the pathways in each, and the share of those that have counts.
+POPULATIONS = [("Normal", 60, 1), ("Uneven", 60, 1), ("Normal", 10, 1), ("Normal", 60, 0.5)]
 
 
 def coverage(
@@ -66,13 +72,51 @@ def coverage(
     }
 
 
+def population(rng: np.random.Generator, kind: str, size: int) -> tuple[np.ndarray, np.ndarray]:
+    """Each pathway's alpha and sigma. Only the first kind has the shape that pooling assumes."""
+    if kind == "Normal":
+        return rng.normal(-7.5, 1.3, size), rng.lognormal(0.6, 0.4, size)
+    sigma = np.where(rng.random(size) < 0.08, 0, rng.uniform(0.8, 3.5, size))
+    return rng.normal(-5.6, 0.9, size) - sigma, sigma
+
+
+def shrunken(
+    rng: np.random.Generator, kind: str, pathways: int, counted: float
+) -> dict[str, object]:
+    """The coverage of `p_shrunk`, with its standard error between independent populations."""
+    row: dict[str, object] = {
+        "Population": kind,
+        "Pathways": pathways,
+        "With counts": f"{counted:.0%}",
+    }
+    size = pathways * (trials := 6000 // pathways if pathways > 20 else 200)
+    for records in (3, 10, 100):
+        alpha, sigma = population(rng, kind, size)
+        pathway = np.repeat(np.arange(size), records)
+        infested = rng.binomial(600, rate_of(rng.normal(alpha[pathway], sigma[pathway])))
+        samples = pd.DataFrame({"pathway": pathway, "infested": infested, "failed": infested > 0})
+        samples["infested"] = samples["infested"].where(pathway % pathways < counted * pathways)
+        samples = samples.assign(sampled=600, consignments=1)
+        table = pool(samples, np.arange(size) // pathways, USUAL_SIGMA).table
+        mean = quad_vec(lambda z, a=alpha, s=sigma: rate_of(a + s * z) * norm.pdf(z), -12, 12)[0]
+        held = (table["p_shrunk_lower"] < mean) & (mean < table["p_shrunk_upper"])
+        shares = 100 * held.to_numpy().reshape(trials, -1).mean(axis=1)
+        row[f"{records} records"] = f"{shares.mean():.1f} ± {shares.std() / trials**0.5:.1f}"
+    return row
+
+
+def show(rows: Iterable[dict[str, object]]) -> None:
+    for number, row in enumerate(rows):
+        if not number:
+            print("\n|", " | ".join(row), "|\n|" + "--:|" * len(row))
+        print("|", " | ".join(map(str, row.values())), "|", flush=True)
+
+
 def main() -> None:
     rng = np.random.default_rng(SEED)
-    for number, case in enumerate(CASES):
-        row = coverage(rng, *case)
-        if not number:
-            print("|", " | ".join(row), "|\n|" + "--:|" * len(row))
-        print("|", " | ".join(map(str, row.values())), "|", flush=True)
+    show(coverage(rng, *case) for case in CASES)
+    rng = np.random.default_rng(SEED)
+    show(shrunken(rng, *case) for case in POPULATIONS)
 
 
 if __name__ == "__main__":

@@ -12,10 +12,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from rprof.commands.infestation.allocation import allocate as allocate
     from rprof.commands.infestation.equations import taylor_mean as taylor_mean
     from rprof.commands.infestation.estimation import estimate as estimate
     from rprof.commands.infestation.experiment import Experiment as Experiment
     from rprof.commands.infestation.experiment import simulate as simulate
+    from rprof.commands.infestation.plan import Allocation as Allocation
     from rprof.commands.infestation.quadrature import mean_rate as mean_rate
     from rprof.commands.infestation.result import Estimates as Estimates
     from rprof.commands.infestation.sampling import Leakage as Leakage
@@ -29,6 +31,8 @@ if TYPE_CHECKING:
 _HOMES = {
     "estimate": "rprof.commands.infestation.estimation",
     "Estimates": "rprof.commands.infestation.result",
+    "allocate": "rprof.commands.infestation.allocation",
+    "Allocation": "rprof.commands.infestation.plan",
     "simulate": "rprof.commands.infestation.experiment",
     "Experiment": "rprof.commands.infestation.experiment",
     "sample_size": "rprof.commands.infestation.sampling",

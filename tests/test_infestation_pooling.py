@@ -122,14 +122,14 @@ def test_a_group_pools_alone():
         infestation.estimate(pd.concat([*dirty, dirty[0].assign(kind="Seed")]), group="kind")
 
 
-def test_pass_fail_alone_rests_on_the_typical_sigma():
+def test_pass_fail_alone_rests_on_the_assumed_sigma():
     totals = pd.DataFrame({"pathway": list("ABC"), "failed": [10, 30, 50], "inspected": 100})
-    low, high = (infestation.estimate(totals, sample_size=600, typical_sigma=s) for s in (0.3, 2))
+    low, high = (infestation.estimate(totals, sample_size=600, sigma=s) for s in (0.3, 2))
     assert list(low.pathways["p_shrunk"]) == pytest.approx(low.pathways["p_censored"], rel=0.25)
     assumed = high.assumed_sigma.query("assumed_sigma == 2")["p_mean"]
     assert assumed.between(*(high.pathways[x].to_numpy() for x in LIMITS[::2])).all()
     assert list(high.pathways["sigma_shrunk"]) == pytest.approx([2] * 3, rel=0.25)
-    assert "--typical-sigma" in high.summary()
+    assert "assumed sigma" in high.summary()
 
 
 @pytest.mark.parametrize("infested", [[0, 0, 150], [2, 2, 2], [0] * 30 + [300]])

@@ -7,7 +7,7 @@ import pandas as pd
 
 from rprof.arrays import Floats
 from rprof.commands.infestation.settings import InfestationSettings
-from rprof.errors import InputError, listed
+from rprof.errors import InputError, SettingsError, listed
 from rprof.io.checks import Checker
 from rprof.io.codes import ungrouped, unguarded
 from rprof.io.layout import Layout
@@ -34,15 +34,19 @@ del ANSWERS["f"]  # fail, or false
 
 @dataclass(frozen=True)
 class Consignments:
-    # pathway, sampled, infested (NaN if not counted), failed, and how many such consignments.
+    # pathway, sampled, infested (NaN if not counted), failed, how many such consignments, and the
+    # units in each (NaN if not given).
     samples: pd.DataFrame
     source: str
     columns: dict[str, str]  # the table's own name for each column that was read
     groups: pd.Series  # of each pathway: all "" unless a column gives them
 
 
-def read_consignments(source: Source, settings: InfestationSettings) -> Consignments:
-    table = _load(source, settings)
+def read_consignments(
+    source: Source, settings: InfestationSettings, units: str | None = None
+) -> Consignments:
+    """`units` names the column of consignments' sizes, if they are wanted."""
+    table = _load(source, settings, units)
     checker = Checker(table)
     pathway = read_names(checker, "pathway")
     if settings.sample_size:
@@ -52,10 +56,14 @@ def read_consignments(source: Source, settings: InfestationSettings) -> Consignm
         checker.flag(sampled == 0, "the sample has no units", "sampled")
     totals = "inspected" in table.cells
     outcomes = _totals(checker) if totals else _single_consignments(checker, sampled)
+    sizes = np.full(len(table), np.nan)
+    if units:
+        sizes = checker.numbers("units", 0, 1e12, blank_ok=True)
+        checker.flag(sizes < sampled, "the consignment is smaller than its sample", "units")
     groups = read_groups(checker, pathway)
     checker.raise_problems()
     rows = outcomes.index.to_numpy() % len(table)
-    samples = outcomes.assign(pathway=pathway.take(rows), sampled=sampled[rows])
+    samples = outcomes.assign(pathway=pathway.take(rows), sampled=sampled[rows], units=sizes[rows])
     if (samples["sampled"] * samples["consignments"]).sum() > 1e15:
         raise InputError(f"{table.source}: past the limit of 1e15 sampled units in all.")
     return Consignments(samples[samples["consignments"] > 0], table.source, table.headers, groups)
@@ -82,9 +90,11 @@ def read_groups(checker: Checker, pathway: pd.Categorical) -> pd.Series:
     return grouped.first().set_axis(pathway.categories)
 
 
-def _load(source: Source, settings: InfestationSettings) -> RawTable:
+def _load(source: Source, settings: InfestationSettings, units: str | None) -> RawTable:
     """The table, with each column under its role. A named column has no stand-in."""
-    named = settings.named_columns
+    if units in settings.named_columns.values():
+        raise SettingsError(f"units cannot share the column {units!r} with another setting.")
+    named = settings.named_columns | ({"units": units} if units else {})
     # Naming one outcome sets the others aside, whatever else the table holds.
     ignored = set(OUTCOMES) if named.keys() & OUTCOMES else set()
     ignored |= {"inspected"} if named.keys() & {"infested", "result"} else set()

@@ -54,7 +54,7 @@ def estimate_records(
         censored, pooled = RateFit("censored", results, r), RateFit("pooled", counts, r)
         spread = SpreadFit(counts, r)
         assumed = _assuming(results, table["pathway"], settings.sigma)
-        table = table.join(pool(samples, table["group"], settings.typical_sigma).table)
+        table = table.join(pool(samples, table["group"], settings.expected_sigma).table)
         table = table.assign(
             **censored.columns(notes), **pooled.columns(notes), **spread.columns(notes)
         )

@@ -12,6 +12,11 @@ def percent(rate: float) -> str:
     return f"{100 * rate:.{max(0, -math.floor(math.log10(rate * 1.0005)))}f}%"
 
 
+def amount(number: float) -> str:
+    """A whole number, unless it is under 100, when it has up to three figures."""
+    return f"{number:,.0f}" if number >= 100 else f"{round(number, 3):.3g}"
+
+
 def rate_or_bound(rate: float, low: float, high: float) -> str:
     if not math.isnan(rate) or (math.isnan(low) and math.isnan(high)):
         return percent(rate)

@@ -26,8 +26,16 @@ class Pooled:
 
     def leak_rates(self, sizes: Ints) -> Floats:
         """The chance that a unit is infested and the sample clean, by pathway and sample size."""
-        clean = np.exp(np.maximum(-np.outer(np.exp(grid.ETAS), sizes), np.log(grid.TINY)))
-        return np.asarray((self.chances * rate_of(grid.ETAS)) @ clean)
+        return np.asarray(self.chances @ _leaking(sizes).T)
+
+    def leak_rate_of(self, pathways: Ints, sizes: Floats) -> Floats:
+        """The same, for each of these pathways at its own size."""
+        return np.asarray((self.chances[pathways] * _leaking(sizes)).sum(axis=1))
+
+
+def _leaking(sizes: Ints | Floats) -> Floats:
+    logs = np.maximum(-np.outer(sizes, np.exp(grid.ETAS)), np.log(grid.TINY))
+    return np.asarray(rate_of(grid.ETAS) * np.exp(logs))
 
 
 def pool(samples: pd.DataFrame, groups: ArrayLike, typical_sigma: float) -> Pooled:

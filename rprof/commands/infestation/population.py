@@ -5,12 +5,9 @@ those five are themselves in doubt, and fixing them at their best values makes i
 So they are averaged over, by importance sampling on fixed points, which leaves nothing random.
 """
 
-from functools import cache
-
 import numpy as np
 from scipy.optimize import approx_fprime, minimize
-from scipy.special import softmax
-from scipy.stats import norm, qmc
+from scipy.special import ndtri, softmax
 
 from rprof.arrays import Floats
 from rprof.commands.infestation.grid import LOG_SIGMAS, TINY, alphas
@@ -51,10 +48,10 @@ def priors(log_likelihoods: Floats, typical_sigma: float) -> Floats:
     return np.asarray((weights / evidence) @ populations)
 
 
-@cache
 def _normal_points() -> Floats:
-    corners = qmc.Sobol(len(CENTRES), scramble=False).random(DRAWS)
-    return np.asarray(norm.ppf(corners + 0.5 / DRAWS))
+    """Richtmyer's evenly spread points, and their mirror images."""
+    half = ndtri(np.outer(np.arange(1, DRAWS // 2 + 1), np.sqrt([2, 3, 5, 7, 11])) % 1)
+    return np.vstack([half, -half])
 
 
 def _populations(numbers: Floats, typical_sigma: float) -> Floats:

@@ -6,11 +6,15 @@ from typing import Any
 import pandas as pd
 
 from rprof.commands.infestation.formats import interval, percent, rate_or_bound
-from rprof.commands.infestation.settings import InfestationSettings
+from rprof.commands.infestation.settings import USUAL_SIGMA, InfestationSettings
 from rprof.errors import listed
 from rprof.text import bullets, table_lines, wrapped
 
 SHOWN = 10
+WITHOUT_COUNTS = (
+    "No count shows how consignments differ, so this rests on an assumed sigma: about "
+    f"{USUAL_SIGMA:g}, unless you give one --sigma."
+)
 COLUMNS = [
     *("pathway", "data", "consignments", "failed", "sampled", "infested", "mean_sample"),
     *("group", "too_few", "p_shrunk", "p_shrunk_lower", "p_shrunk_upper", "p_equation2"),
@@ -51,11 +55,10 @@ class Estimates:
     def summary(self) -> str:
         table = self.pathways
         counted = table["data"] == "counts"
-        read = ", ".join(f"{role} from {name!r}" for role, name in self.columns.items())
         blocks = [
             wrapped(
                 f"Pathways: {len(table):,}. Consignments: {table['consignments'].sum():,}, of "
-                f"which {table['failed'].sum():,} failed. Read: {read}."
+                f"which {table['failed'].sum():,} failed. Read: {read_as(self.columns)}."
             ),
             *filtered(self.dropped, table["pathway"]),
             "\n".join([_title("Infestation rates", len(table)), *table_lines(highest(table))]),
@@ -144,8 +147,12 @@ def explanation(pathways: pd.DataFrame) -> str:
             "interval, not the rate."
         )
     if not pathways["infested"].any():
-        text += " No count shows how consignments differ, so these rates rest on --typical-sigma."
+        text += f" {WITHOUT_COUNTS}"
     return text
+
+
+def read_as(columns: dict[str, str]) -> str:
+    return ", ".join(f"{role} from {name!r}" for role, name in columns.items())
 
 
 def filtered(dropped: pd.DataFrame, kept: pd.Series) -> list[str]:

@@ -1,27 +1,41 @@
 """The settings of `rprof infestation`."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Annotated, Any
 
 from annotated_types import Interval, Len
+from pydantic import BeforeValidator
 from pydantic.dataclasses import dataclass
 
 from rprof.errors import SettingsError
 from rprof.names import header_key
-from rprof.settings.checked import Checked, setting
-from rprof.settings.values import ASCENDING, ONE_OR_MORE, Between, Switch, Text, must_be
+from rprof.settings.checked import Checked, setting, several
+from rprof.settings.values import (
+    AS_GIVEN,
+    ASCENDING,
+    ONE_OR_MORE,
+    Between,
+    Positive,
+    Seed,
+    Switch,
+    Text,
+    must_be,
+)
 
 COLUMNS = ("pathway", "infested", "sampled", "result", "failed", "inspected", "group")
 PAPER_FILTERS = {"min_sampled": 20, "max_sampled": 1000, "min_consignments": 30}  # §2.4.2
 MOST_UNITS = 2_000_000_000
+LARGEST_SAMPLE = 50_000  # in a plan
 MOST_VALUES = 50  # of a repeatable option
 MOST_DRAWS = 500_000_000  # simulated consignments in one experiment
 MOST_REPLICATES = 1_000_000
 LARGEST_SIGMA = 20.0
+USUAL_SIGMA = 2.0  # what pooling expects, until counts show otherwise
+USUAL_UNITS = 10_000  # in a consignment whose size nobody gave
 
 Units = Annotated[int, Between(1, MOST_UNITS)]
+Sample = Annotated[int, Between(0, LARGEST_SAMPLE)]
 Sigma = Annotated[float, Between(0, LARGEST_SIGMA, "a number")]
-TypicalSigma = Annotated[float, Interval(ge=0.1, le=8), must_be("a number from 0.1 to 8")]
 Alpha = Annotated[float, Between(-100, 3, "on the complementary log-log scale,")]
 Rate = Annotated[
     float,
@@ -57,9 +71,9 @@ class InfestationSettings(Checked):
     sample_size: Units | None = setting(
         None, "The units in every sample, if no column says.", example=600
     )
-    sigma: Sigmas = setting((0.5, 1.0, 2.0, 3.0), "A spread to assume for pass/fail results.")
-    typical_sigma: TypicalSigma = setting(
-        2.0, "The spread that pooling expects, until counts show otherwise."
+    sigma: Sigmas = setting(
+        (0.5, 1.0, 2.0, 3.0),
+        "A spread to assume for pass/fail results. Pooling expects it, if it is the only one.",
     )
     min_sampled: Units | None = setting(None, "Drop samples of fewer units.", example=20)
     max_sampled: Units | None = setting(None, "Drop samples of more units.", example=1000)
@@ -89,8 +103,73 @@ class InfestationSettings(Checked):
             )
 
     @property
+    def expected_sigma(self) -> float:
+        return min(max(self.sigma[0], 0.1), 8) if len(self.sigma) == 1 else USUAL_SIGMA
+
+    @property
     def named_columns(self) -> dict[str, str]:
         return {role: name for role in COLUMNS if (name := getattr(self, role)) is not None}
+
+
+def _pairs(given: Any) -> Any:
+    """A table in rprof.toml or a dict, or else options such as Rosa=3."""
+    if isinstance(given, Mapping):
+        return list(given.items())
+    return [_pair(item) if isinstance(item, str) else item for item in several(given)]
+
+
+def _pair(text: str) -> tuple[str, float]:
+    name, _, number = text.rpartition("=")
+    return name, float(number)
+
+
+Name = Annotated[str, Len(1)]
+Weights = Annotated[
+    Sequence[tuple[Name, Positive]],
+    BeforeValidator(_pairs),
+    AS_GIVEN,
+    must_be("a pathway with its weight, such as Rosa=3", never=()),
+]
+FixedSamples = Annotated[
+    Sequence[tuple[Name, Sample]],
+    BeforeValidator(_pairs),
+    AS_GIVEN,
+    must_be("a pathway with its sample size, such as Rosa=600", never=()),
+]
+
+
+@dataclass(frozen=True)
+class AllocationSettings(Checked):
+    """For `allocate`, which takes those of `estimate` too."""
+
+    mean_sample: Positive | None = setting(
+        None, "The units to share out, as a mean for each consignment.", example=150
+    )
+    budget: Positive | None = setting(None, "Or their total.", example=1_000_000)
+    floor: Sample = setting(20, "The smallest sample, so that every pathway is watched.")
+    ceiling: Annotated[int, Between(1, LARGEST_SAMPLE)] = setting(600, "The largest sample.")
+    weight: Weights = setting(
+        (), "The harm of a pathway's leaked unit, where the rest are 1.", metavar="PATHWAY=WEIGHT"
+    )
+    fixed: FixedSamples = setting((), "A sample that regulation sets.", metavar="PATHWAY=UNITS")
+    units: Text | None = _column("The column of units in each consignment.")
+    by_size: Switch = setting(False, "Let a pathway's samples grow with the consignment's size.")
+    backtest: Switch = setting(False, "Plan on half of the records, and score on the rest.")
+    splits: Annotated[int, Between(10, 10_000)] = setting(40, "Times to halve the records.")
+    backtest_records: Units | None = setting(
+        None, "Let the backtest plan on only so many records a pathway.", example=10
+    )
+    seed: Seed = setting(1, "The same seed gives the same splits.")
+
+    SECTION = "infestation"
+    EITHER = ("mean_sample", "budget")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.mean_sample and self.budget:
+            raise SettingsError("Give mean_sample or budget. Not both.")
+        if self.floor > self.ceiling:
+            raise SettingsError(f"floor, {self.floor}, is above ceiling, {self.ceiling}.")
 
 
 @dataclass(frozen=True)
