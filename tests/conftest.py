@@ -21,6 +21,15 @@ def result(port):
 
 
 @pytest.fixture
+def file(tmp_path):
+    def write(content, name="table.csv"):
+        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return tmp_path / name
+
+    return write
+
+
+@pytest.fixture
 def folder(tmp_path, port):
     return write_inputs(tmp_path / "port", port.train_data, port.channel_volumes)
 

@@ -19,9 +19,11 @@ from rprof.io.codes import canonical
 from rprof.io.dates import read_dates
 from rprof.io.layout import Layout
 from rprof.io.numbers import parse_numbers
+from rprof.io.raw import Cells
 from rprof.io.reading import read_table
 from rprof.io.schedules import SCHEDULE_LAYOUT, read_schedule
 from rprof.io.writing import write_csv
+from rprof.settings.reading import ReadingSettings, reading_as
 
 CLEAN = "origin,age,total\nCÔTE,30.5,1234\nNA,7,2\n"
 EXPECTED = [["CÔTE", "NA"], [30.5, 7], [1234, 2]]
@@ -48,15 +50,6 @@ def parsed(path):
     columns = [checker.codes("origin"), checker.numbers("age"), checker.counts("total")]
     checker.raise_problems()
     return [list(column) for column in columns]
-
-
-@pytest.fixture
-def file(tmp_path):
-    def write(content, name="table.csv"):
-        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return tmp_path / name
-
-    return write
 
 
 @pytest.mark.parametrize("form", FORMS)
@@ -116,16 +109,19 @@ def test_an_exact_header_beats_a_loose_one(file):
     [
         (["1,234", "5"], True, True, [1234, 5]),
         (["1.234", "5"], True, True, [1.234, 5]),
-        (["1.000", "5"], True, False, [1000, 5]),
-        (["1.000", "0.000"], True, False, [1, 0]),
+        (["1.000", "5", "12.345"], True, False, [1000, 5, 12345]),
+        (["1.000", "0.000", "1234.000"], True, False, [1, 0, 1234]),
         (["1.000", "2.000"], True, False, [np.nan, np.nan]),
-        (["1,234", "0,5"], False, False, [1.234, 0.5]),
-        (["1,234.5", "1,234"], False, False, [1234.5, 1234]),
+        (["1,234", "0,5", "2,25"], False, False, [1.234, 0.5, 2.25]),
+        (["1,234", "0,5"], False, False, [np.nan, np.nan]),
+        (["1,234.5", "1,234", "0.5"], False, False, [1234.5, 1234, 0.5]),
         (["12,34,5", "1e5", "0x10"], True, True, [np.nan, 1e5, np.nan]),
     ],
 )
 def test_numbers(texts, whole, decimal_point, expected):
-    numbers, _ = parse_numbers(pd.Series(texts), whole=whole, decimal_point=decimal_point)
+    numbers = parse_numbers(
+        Cells.of(pd.Series(texts)), whole=whole, decimal_point=decimal_point
+    ).values
     np.testing.assert_array_equal(numbers, expected)
 
 
@@ -207,10 +203,10 @@ def test_rows_keep_their_numbers_and_quotes_their_lines_across_a_large_file(file
         parsed(file(text + "NZL,1\nFJI,x,1,\n"))
 
 
-def months_of(file, *dates, order=None):
+def months_of(file, *dates):
     table = read_table(file("\n".join(["date,x", *(f"{d},1" for d in dates)])), Layout(["date"]))
     checker = Checker(table)
-    months = read_dates(checker, order).month
+    months = read_dates(checker).month
     checker.raise_problems()
     return [f"{month // 12}-{month % 12 + 1}" for month in months]
 
@@ -221,9 +217,10 @@ def test_dates_in_many_forms(file):
 
 
 def test_a_date_that_reads_two_ways_needs_evidence_or_an_order(file):
-    assert months_of(file, "01/02/2016", "13/02/2016") == ["2016-2", "2016-2"]
-    assert months_of(file, "01/02/2016", "02/13/2016") == ["2016-1", "2016-2"]
-    assert months_of(file, "01/02/2016", order="mdy") == ["2016-1"]
+    assert months_of(file, "01/02/2016", "13/02/2016", "14/02/2016") == ["2016-2"] * 3
+    assert months_of(file, "01/02/2016", "01/13/2016", "01/14/2016") == ["2016-1"] * 3
+    with reading_as(ReadingSettings(date_order="mdy")):
+        assert months_of(file, "01/02/2016") == ["2016-1"]
     with pytest.raises(InputError, match=r"day first or month first.*\n.*row 2"):
         months_of(file, "01/02/2016")
     with pytest.raises(InputError, match="is not a date"):
@@ -247,7 +244,7 @@ def test_a_date_that_reads_two_ways_needs_evidence_or_an_order(file):
 def test_times_and_days_in_a_schedule(file, eta, days, minutes, weekdays):
     text = f'Yr,Mth,Carr,Flt,ETA,Days\n2016,1,QF,008,"{eta}",{days}\n'
     checker = Checker(read_table(file(text), SCHEDULE_LAYOUT))
-    schedule = read_schedule(checker, None)
+    schedule = read_schedule(checker)
     checker.raise_problems()
     assert (schedule["flt"][0], schedule["minutes"][0]) == ("QF8", minutes)
     assert schedule["weekdays"][0] == sum(1 << int(day) - 1 for day in weekdays)

@@ -6,7 +6,11 @@ from rprof.io.checks import Checker
 from rprof.io.layout import Layout
 from rprof.io.raw import RawTable
 
-AIRPORT_LAYOUT = Layout(["iata", "country"], aliases={"iata": ("IATA code", "Code", "Airport")})
+AIRPORT_LAYOUT = Layout(
+    ["iata", "country"],
+    aliases={"iata": ("IATA code", "Code", "Airport")},
+    unheaded=("id", "name", "city", "country", "iata", "icao"),  # OpenFlights' airports.dat
+)
 
 
 def check_airports(table: RawTable) -> dict[str, str]:
@@ -14,9 +18,8 @@ def check_airports(table: RawTable) -> dict[str, str]:
     checker = Checker(table, totals=False)
     checker.raise_malformed()
     codes, countries = table.cells["iata"].texts(), table.cells["country"].texts()
-    return {
-        code.upper(): name for code, name in zip(codes, countries, strict=True) if code and name
-    }
+    pairs = zip(codes, countries, strict=True)
+    return {code.upper(): name for code, name in pairs if code.isalnum() and name}
 
 
 def countries_of(airports: Iterable[str], overrides: dict[str, str]) -> dict[str, str]:

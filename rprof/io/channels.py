@@ -6,20 +6,24 @@ import numpy as np
 
 from rprof.arrays import Floats, Mask, SmallInts
 from rprof.errors import InputError, listed
-from rprof.io.checks import Checker
+from rprof.io.checks import CODE, COUNT, Checker, choice
 from rprof.io.codes import canonical
 from rprof.io.layout import Layout
 from rprof.io.raw import RawTable
 from rprof.names import ALIASES, header_key
 from rprof.settings.generate import Settings
 
-CHANNEL_LAYOUT = Layout(["Channel", "Volume"], ["port"], ALIASES)
 SCREENING = ("X-Ray", "Detector Dogs", "Manual")
 CHANNELS = (*SCREENING, "Exit", "Other")
 EXIT, OTHER = CHANNELS.index("Exit"), CHANNELS.index("Other")
 SCREENED_ONLY = 8  # added to a channel's number where the survey marks it with an O
 SPELLINGS = {header_key(name): i for i, name in enumerate(CHANNELS)} | {"ddu": 1, "detectordog": 1}
 SPELLINGS |= {f"{key}o": i + SCREENED_ONLY for key, i in SPELLINGS.items()}
+CHANNEL = choice(
+    lambda text: SPELLINGS.get(header_key(text)),
+    f"is an unknown channel. Use {', '.join(CHANNELS)}",
+)
+CHANNEL_LAYOUT = Layout({"Channel": CHANNEL, "Volume": COUNT}, {"port": CODE}, ALIASES)
 
 
 @dataclass(frozen=True)
@@ -36,8 +40,7 @@ class ChannelVolumes:
 
 def read_channels(checker: Checker) -> tuple[SmallInts, Mask]:
     """Each row's position in CHANNELS, or -1, and whether it is marked as screened only."""
-    cause = f"is an unknown channel. Use {', '.join(CHANNELS)}"
-    numbers = checker.parsed("Channel", lambda text: SPELLINGS.get(header_key(text)), cause)
+    numbers = CHANNEL(checker, "Channel")
     only = numbers >= SCREENED_ONLY
     return np.where(only, numbers - SCREENED_ONLY, numbers), only
 
@@ -51,7 +54,7 @@ def read_channel_rows(
     checker: Checker, settings: Settings
 ) -> tuple[SmallInts, Floats, Mask | slice]:
     """The channel and volume of the port's rows, and which rows those are."""
-    channels, volume = read_channels(checker)[0], checker.counts("Volume")
+    channels, volume = read_channels(checker)[0], checker.read("Volume")
     rows, _ = rows_of_port(checker, settings.port)
     checker.raise_problems()
     return channels[rows], volume[rows], rows

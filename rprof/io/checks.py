@@ -1,7 +1,10 @@
 """Turning raw cells into codes and numbers, and gathering every problem on the way."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,7 +12,8 @@ import pandas as pd
 from rprof.arrays import Floats, Ints, Mask, SmallInts
 from rprof.errors import InputError
 from rprof.io import limits
-from rprof.io.codes import canonical
+from rprof.io.codes import CLOSED, canonical
+from rprof.io.layout import ColumnType
 from rprof.io.numbers import parse_numbers
 from rprof.io.raw import RawTable, as_text, words_in
 from rprof.names import header_key
@@ -17,6 +21,9 @@ from rprof.names import header_key
 ROWS_SHOWN = 3
 MALFORMED = "the fields do not match the header"
 TOTALS = r"(?i)(grand |sub-? ?)?totals?:?"
+EXCEL_ERROR = r"#(?:REF!|N/A|VALUE!|DIV/0!|NAME\?|NUM!|NULL!|SPILL!|CALC!|#+)"
+# Two words may be a person's name, and a letter or two before many digits their passport.
+PERSONAL = re.compile(r"[^\W\d]{2}[ ,]+[^\W\d]|[^\W\d]\d{6}")
 
 
 @dataclass(frozen=True)
@@ -35,10 +42,19 @@ class Checker:
         self.table = table
         self.problems: list[Problem] = []
         self._totals: list[int] = []
+        layout = table.layout
         for name, cells in table.cells.items() if totals else ():
-            marked = words_in(cells.values).str.fullmatch(TOTALS).to_numpy()
-            self.flag_values(name, marked, "marks a totals row. Delete that row", ambiguous=True)
+            if (marked := words_in(cells.values).str.fullmatch(TOTALS).to_numpy()).any():
+                rows, cause = marked[cells.codes], "marks a totals row. Delete that row"
+                if layout.others and name not in layout.required:  # it may be only a remark
+                    blanks = [(table.cells[x].texts() == "").to_numpy() for x in layout.required]
+                    rows &= np.any(blanks, axis=0)
+                self.flag(rows, f"{table.headers[name]} {cause}".lstrip(), name, ambiguous=True)
         self._totals = [row for problem in self.problems for row in problem.rows]
+
+    def read(self, name: str) -> Any:
+        """A column, as the type that the layout declares for it."""
+        return self.table.layout.type_of(name)(self, name)
 
     def flag(self, rows: Mask, cause: str, *columns: str, ambiguous: bool = False) -> None:
         if len(flagged := np.setdiff1d(np.flatnonzero(rows), self._totals, assume_unique=True)):
@@ -63,6 +79,10 @@ class Checker:
             ).to_numpy(),
             "holds a control character": codes.str.contains(r"[\x00-\x1f\x7f]").to_numpy(),
         }
+        unusable["is a spreadsheet's error"] = codes.str.fullmatch(EXCEL_ERROR).to_numpy()
+        if name in CLOSED:
+            known = codes.isin(CLOSED[name]).to_numpy()
+            unusable = {f"is not one of {', '.join(CLOSED[name])}": ~known & ~blank}
         if not blank_ok:
             unusable["is blank"] = blank & ~absent
             unusable["is missing. If NA is a code, read the file with keep_default_na=False"] = (
@@ -110,19 +130,18 @@ class Checker:
     def _distinct_numbers(
         self, name: str, low: float, high: float, *, whole: bool, blank_ok: bool = False
     ) -> Floats:
-        values = self.table.cells[name].values
-        numbers, ambiguous = parse_numbers(
-            values, whole=whole, decimal_point=self.table.decimal_point
-        )
-        doubt = "could be a decimal or thousands. Save it without thousands separators"
-        self.flag_values(name, ambiguous, doubt, ambiguous=True)
+        cells, point = self.table.cells[name], self.table.decimal_point
+        values = cells.values
+        numbers, suspect, unsettled = parse_numbers(cells, whole=whole, decimal_point=point)
+        doubt = "has a mark that could be a decimal or thousands. Give --decimal point or comma"
+        self.flag_values(name, suspect, doubt, ambiguous=unsettled)
         unread = ~np.isfinite(numbers)
         blank = np.zeros_like(unread)
         blank[unread] = as_text(values[unread]).isin(["", "NA"] if blank_ok else [""])
         numbers = np.where(unread, np.nan, numbers)
         unusable = {
             "is blank": blank & (not blank_ok),
-            "is not a number": unread & ~blank & ~ambiguous,
+            "is not a number": unread & ~blank & ~suspect & (not unsettled),
             "is negative" if low == 0 else f"is below {low:g}": numbers < low,
             f"is above {high:.0f}": numbers > high,
             "is not a whole number": whole & (numbers % 1 > 0),
@@ -161,17 +180,32 @@ class Checker:
             raise InputError("\n".join([f"{self.table.source} has {count}:", *paragraphs]))
 
     def cells_shown(self, columns: Sequence[str], row: int) -> str:
-        values = (str(self.table.cells[name].shown(row))[:40] for name in columns)
-        return ", ".join(
-            f"{self.table.headers[name]} = {value!r}"
-            for name, value in zip(columns, values, strict=True)
-        )
+        """These cells of a row, except any that could identify a person."""
+        shown = []
+        for name in columns:
+            header, value = self.table.headers[name], str(self.table.cells[name].shown(row))
+            private = name in CLOSED or PERSONAL.search(value) or len(value) > 40
+            shown.append(f"{header} (not shown)" if private else f"{header} = {value!r}")
+        return ", ".join(shown)
 
     def _too_many_levels(self, name: str) -> InputError:
         return InputError(
             f"{self.table.source}: column {self.table.headers[name]} is past the limit of "
             f"{limits.MAX_LEVELS:,} different codes."
         )
+
+
+def number(low: float = -np.inf, high: float = np.inf, *, blank_ok: bool = False) -> ColumnType:
+    return partial(Checker.numbers, low=low, high=high, blank_ok=blank_ok)
+
+
+def choice(parse: Callable[[str], int | None], cause: str) -> ColumnType:
+    return partial(Checker.parsed, parse=parse, cause=cause)
+
+
+CODE: ColumnType = Checker.codes
+CODE_OR_BLANK: ColumnType = partial(Checker.codes, blank_ok=True)
+COUNT: ColumnType = Checker.counts
 
 
 def paragraph(cause: str, rows: int, examples: list[str]) -> str:

@@ -3,28 +3,39 @@
 import re
 import unicodedata
 
-GENDERS = {"FEMALE": "F", "MALE": "M"}
+from rprof.names import header_key
+
+# The characteristics that have a closed set of codes, and each code's other spellings.
+CLOSED = {
+    "gender": {
+        "F": ("female", "woman"),
+        "M": ("male", "man"),
+        "X": ("other", "o", "indeterminate", "i", "intersex", "nonbinary", "unspecified"),
+        "U": ("unknown", "unk", "notstated", "notknown", "notspecified", "notrecorded", "na"),
+    }
+}
 # A carrier with a digit in it (D7, 3K) runs into its number, so zeros count as padding only
 # after a space or in a number of three digits or more.
 FLIGHT = re.compile(r"(?:([A-Z]{2,3}) ?|([A-Z][1-9]|[1-9][A-Z])(?: |(?=[0-9]{3})))0*([0-9]+[A-Z]?)")
 # Excel runs a cell that starts like this, unless an apostrophe comes first.
-FORMULA = re.compile(r"'*[-=+@]")
+FORMULA = re.compile(r"[' \t\r\n]*[-=+@]")
 
 
 def canonical(characteristic: str, text: str) -> str:
     """Upper case without padding: "qf 008" is QF8, and "Female" is F."""
     visible = re.sub("[\u200b\ufeff]", "", unicodedata.normalize("NFKC", unguarded(text)))
     code = " ".join(visible.split()).upper().rstrip(". ")
-    code = ungrouped(code)
-    if characteristic == "gender":
-        return GENDERS.get(code, code)
+    code = ungrouped(code) if characteristic == "flt" else re.sub(r"^(\d+)[.,]0$", r"\1", code)
+    for standard, spellings in CLOSED.get(characteristic, {}).items():
+        if header_key(code) in spellings:
+            return standard
     if characteristic == "flt" and (flight := FLIGHT.fullmatch(code)):
         return (flight[1] or flight[2]) + flight[3]
     return code
 
 
 def ungrouped(text: str) -> str:
-    """A code or time that a spreadsheet took for a number: 4,152 and 4152.0 are both 4152."""
+    """A flight or time that a spreadsheet took for a number: 4,152 and 4152.0 are both 4152."""
     if re.fullmatch(r"[1-9][0-9]{0,2}[,. ][0-9]{3}", text):
         return text[:-4] + text[-3:]
     return text[:-2] if re.fullmatch(r"[0-9]+[.,]0", text) else text

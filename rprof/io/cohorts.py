@@ -1,6 +1,6 @@
 """train_data.csv: its checks, and step 1, which sums the counts by cohort."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,12 +9,12 @@ import pandas as pd
 
 from rprof.arrays import Floats, Ints
 from rprof.errors import InputError, listed
-from rprof.io.checks import Checker
+from rprof.io.checks import CODE, CODE_OR_BLANK, COUNT, Checker, number
 from rprof.io.codes import with_carrier
 from rprof.io.grouping import combinations
-from rprof.io.layout import Layout
+from rprof.io.layout import ColumnType, Layout
 from rprof.io.raw import RawTable
-from rprof.names import ALIASES, COUNTS, SUMS
+from rprof.names import ALIASES, COUNTS, SUMS, header_key
 from rprof.pathway import Characteristic
 
 OLDEST = 120
@@ -34,8 +34,26 @@ class CohortTable:
     notes: tuple[str, ...] = ()
 
 
+def characteristic_type(characteristic: Characteristic) -> ColumnType:
+    if characteristic.kind == "numeric":
+        return number(0, OLDEST) if characteristic.name == "age" else number(-1e12, 1e12)
+    return read_flights if characteristic.name == "flt" else CODE
+
+
+def layout_with(
+    characteristics: Sequence[Characteristic],
+    required: Mapping[str, ColumnType],
+    optional: Mapping[str, ColumnType],
+    **details: Any,
+) -> Layout:
+    """A table of these characteristics and other columns. A flight's carrier may stand apart."""
+    types = {c.name: characteristic_type(c) for c in characteristics}
+    carrier = {"carrier": CODE_OR_BLANK} if "flt" in types and "carrier" not in types else {}
+    return Layout({**types, **required}, {**optional, **carrier}, ALIASES, **details)
+
+
 def cohort_layout(characteristics: Sequence[Characteristic]) -> Layout:
-    return Layout([*(c.name for c in characteristics), *COUNTS], list(SUMS), ALIASES)
+    return layout_with(characteristics, dict.fromkeys(COUNTS, COUNT), dict.fromkeys(SUMS, COUNT))
 
 
 @dataclass(frozen=True)
@@ -50,7 +68,7 @@ class CohortRows:
     def read(cls, checker: Checker, characteristics: Sequence[Characteristic]) -> "CohortRows":
         table = checker.table
         keys = read_characteristics(checker, characteristics)
-        counts = {name: checker.counts(name) for name in (*COUNTS, *SUMS) if name in table.cells}
+        counts = {name: checker.read(name) for name in (*COUNTS, *SUMS) if name in table.cells}
         for name, (first, second) in SUMS.items():
             if name in counts:
                 wrong = np.abs(counts[name] - counts[first] - counts[second]) > 0
@@ -106,28 +124,23 @@ def read_characteristics(
     checker: Checker, characteristics: Sequence[Characteristic]
 ) -> dict[str, Any]:
     """Each characteristic as a Categorical or as floats."""
-    columns: dict[str, Any] = {}
-    for c in characteristics:
-        if c.kind != "numeric":
-            columns[c.name] = read_flights(checker) if c.name == "flt" else checker.codes(c.name)
-        elif c.name == "age":
-            columns[c.name] = checker.numbers(c.name, 0, OLDEST)
-        else:
-            columns[c.name] = checker.numbers(c.name, -1e12, 1e12)
-    return columns
+    return {c.name: characteristic_type(c)(checker, c.name) for c in characteristics}
 
 
-def read_flights(checker: Checker) -> pd.Categorical:
+def read_flights(checker: Checker, name: str = "flt") -> pd.Categorical:
     """Flight codes, joined to the carrier where that has a column of its own."""
-    numbers = checker.codes("flt")
-    if "carrier" not in checker.table.cells:
+    numbers = checker.codes(name)
+    # The carrier may also be a characteristic, under any of its names.
+    names = set(map(header_key, ("carrier", *ALIASES["carrier"])))
+    column = next((x for x in checker.table.cells if header_key(x) in names), None)
+    if column is None:
         return numbers
-    carriers = checker.codes("carrier", blank_ok=True)
+    carriers = checker.codes(column, blank_ok=True)
     pairs, examples = cohort_numbers({"carrier": carriers, "flt": numbers}, len(numbers))
     flights = pd.Categorical(
         [
-            None if pd.isna(number) else with_carrier("" if pd.isna(carrier) else carrier, number)
-            for carrier, number in zip(carriers[examples], numbers[examples], strict=True)
+            None if pd.isna(flight) else with_carrier("" if pd.isna(carrier) else carrier, flight)
+            for carrier, flight in zip(carriers[examples], numbers[examples], strict=True)
         ]
     )
     return pd.Categorical.from_codes(flights.codes[pairs], dtype=flights.dtype)

@@ -1,21 +1,27 @@
-"""Finding a table's header, and the wanted columns in it."""
+"""A table's columns and their types, and finding them under its header."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from difflib import get_close_matches
+from typing import Any, cast
 
 from rprof.errors import InputError, listed
 from rprof.names import header_key
 
 HEADER_WITHIN = 50  # rows from the top
+# Takes a Checker and a column's name, and gives the checked values.
+ColumnType = Callable[[Any, str], Any]
 
 
 @dataclass(frozen=True)
 class Layout:
-    """The columns that a table must have, those it may have, and other names that they go by."""
+    """The columns that a table must have, those it may have, and other names that they go by.
 
-    required: Sequence[str]
-    optional: Sequence[str] = ()
+    Each maps a column to its type. Names alone will do where the cells are wanted as they are.
+    """
+
+    required: Mapping[str, ColumnType] | Collection[str]
+    optional: Mapping[str, ColumnType] | Collection[str] = ()
     aliases: Mapping[str, Sequence[str]] = field(default_factory=dict)
     # The user's own name for a column, which is tried before any other.
     mapped: Mapping[str, str] = field(default_factory=dict)
@@ -23,14 +29,24 @@ class Layout:
     others: bool = False
     # Whether a blank row of a DataFrame counts as a row.
     every_row: bool = False
+    # The first columns of a well-known file that has no header.
+    unheaded: Sequence[str] = ()
+
+    def type_of(self, name: str) -> ColumnType:
+        columns = self.required if name in self.required else self.optional
+        assert isinstance(columns, Mapping), f"{name} has no declared type"
+        return cast(ColumnType, columns[name])
 
     def spellings(self, name: str) -> list[str]:
-        usual = [s for s in (name, *self.aliases.get(name, ())) if s not in self.mapped.values()]
+        taken = set(map(header_key, self.required))
+        aliases = [s for s in self.aliases.get(name, ()) if header_key(s) not in taken]
+        usual = [s for s in (name, *aliases) if s not in self.mapped.values()]
         return [self.mapped[name], *usual] if name in self.mapped else usual
 
     def find_header(self, rows: Sequence[Sequence[str]]) -> tuple[int, int]:
         """Of a table's first rows, the one that names the most columns: a score, and which."""
         scores = [(self.likeness(cells), sum(map(bool, cells)) > 1) for cells in rows]
+        scores = scores[:HEADER_WITHIN]
         best = scores.index(max(scores))
         return 2 * scores[best][0] + scores[best][1], best
 
@@ -62,12 +78,19 @@ class Layout:
             wanted = [_with_suggestion(name, spare) for name in missing]
             raise InputError(
                 f"{source}: no column named {listed(wanted, 12)}. "
-                f"Its columns are {listed((repr(cell[:40]) for cell in header), 15)}."
+                f"{its_columns(header, len(positions))}"
             )
         if self.others:
             rest = set(range(len(header))) - set(positions.values())
             positions |= {other_column(i): i for i in sorted(rest)}
         return positions
+
+
+def its_columns(header: Sequence[str], recognised: int) -> str:
+    """Lists a header only if it surely is one: a file without one starts with somebody's row."""
+    if recognised > any(cell.strip()[:1].isdigit() for cell in header):
+        return f"Its columns are {listed((repr(cell[:40]) for cell in header), 15)}."
+    return "Does it have a header row?"
 
 
 def other_column(position: int) -> str:

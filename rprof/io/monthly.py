@@ -1,5 +1,6 @@
 """monthly_data.csv and monthly_channels.csv, from which a study cuts its own windows."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -59,5 +60,6 @@ def load_monthly(
 
 
 def dated(layout: Layout) -> Layout:
-    dates = [name for name in DATE_COLUMNS if name not in layout.required]
-    return replace(layout, optional=[*layout.optional, *dates])
+    assert isinstance(layout.optional, Mapping)
+    dates = {name: kind for name, kind in DATE_COLUMNS.items() if name not in layout.required}
+    return replace(layout, optional={**layout.optional, **dates})

@@ -3,40 +3,39 @@
 import numpy as np
 import pandas as pd
 
-from rprof.arrays import Floats, Mask
-from rprof.io.raw import as_text
+from rprof.arrays import Floats
+from rprof.io.conventions import Verdict, enough, settle
+from rprof.io.raw import Cells, as_text
+from rprof.settings.reading import reading_settings
 
 SPACERS = " '\u2019"
+HAS_DECIMALS = r"[.,](?:[0-9]{1,2}|[0-9]{4,})$|^(?:0|[0-9]{4,})[.,]"
 
 
-def parse_numbers(values: pd.Series, *, whole: bool, decimal_point: bool) -> tuple[Floats, Mask]:
-    """A column's numbers, NaN where there is none, and which of them could be read two ways."""
-    ambiguous = np.zeros(len(values), dtype=bool)
+def parse_numbers(cells: Cells, *, whole: bool, decimal_point: bool) -> Verdict:
+    """Each distinct value's number. `decimal_point` is whether the file's form implies one."""
+    values, nothing = cells.values, np.zeros(len(cells.values), dtype=bool)
     if values.dtype.kind in "iuf":
-        return values.to_numpy(dtype=float, na_value=np.nan), ambiguous
-    if values.dtype == object and (typed := values.map(type).isin([int, float])).any():
-        # A sheet can mix true numbers with numbers stored as text.
-        numbers = values.where(typed).to_numpy(dtype=float, copy=True)
-        numbers[~typed], ambiguous[~typed] = parse_numbers(
-            values[~typed], whole=whole, decimal_point=decimal_point
-        )
-        return numbers, ambiguous
+        return Verdict(values.to_numpy(dtype=float, na_value=np.nan), nothing)
     text = as_text(values).str.replace("\u2212", "-")
-    by_point = _read(text, decimal=".", thousands=",")
-    if not text.str.contains("," if decimal_point else "[.,]").any():
-        return by_point, ambiguous
-    by_comma = _read(text, decimal=",", thousands=".")
+    # A sheet can mix true numbers with numbers stored as text.
+    typed = values.map(type).isin([int, float]).to_numpy() if values.dtype == object else nothing
 
-    # One column has one convention. A value that fits only one of them settles it.
-    votes = np.isfinite(by_point).sum() - np.isfinite(by_comma).sum()
-    if votes or decimal_point:
-        return by_comma if votes < 0 else by_point, ambiguous
-    differs = np.isfinite(by_point) & np.isfinite(by_comma) & (by_point != by_comma)
-    grouped, fractional = np.fmax(by_point, by_comma), np.fmin(by_point, by_comma)
-    # Among counts, 1.234 is a thousand and more. So is 1.000, if others have no decimals.
-    if whole and ((fractional[differs] % 1).any() or (by_point == by_comma).any()):
-        return grouped, ambiguous
-    return np.where(differs, np.nan, by_point), differs
+    def reading(decimal: str, thousands: str) -> Floats:
+        numbers = _read(text, decimal, thousands)
+        numbers[typed] = values[typed].to_numpy(dtype=float)
+        return numbers
+
+    stated = reading_settings().decimal
+    if stated or not text[~typed].str.contains("," if decimal_point else "[.,]").any():
+        return Verdict(reading(",", ".") if stated == "comma" else reading(".", ","), nothing)
+    by_point, by_comma, rows = reading(".", ","), reading(",", "."), cells.rows()
+    if whole and not decimal_point and not text.str.contains(HAS_DECIMALS).any():
+        # Among counts 1.234 is a thousand and more. So is 1.000, where others have no decimals.
+        doubtful = (np.abs(by_point - by_comma) > 0) & (np.fmin(by_point, by_comma) % 1 == 0)
+        if not doubtful.any() or enough(rows[~doubtful].sum(), rows[doubtful].sum()):
+            return Verdict(np.fmax(by_point, by_comma), nothing)
+    return settle(by_point, by_comma, rows, presumed=decimal_point)
 
 
 def _read(text: pd.Series, decimal: str, thousands: str) -> Floats:
@@ -46,4 +45,4 @@ def _read(text: pd.Series, decimal: str, thousands: str) -> Floats:
     number = rf"[-+]?(?:{digits}(?:{fraction}|[{decimal}])?|{fraction})(?:[eE][-+]?[0-9]{{1,3}})?"
     plain = text.where(text.str.fullmatch(number), "nan")
     plain = plain.str.replace(separator, "", regex=True).str.replace(decimal, ".")
-    return np.asarray(plain.astype("float64[pyarrow]").to_numpy(dtype=float, na_value=np.nan))
+    return np.array(plain.astype("float64[pyarrow]").to_numpy(dtype=float, na_value=np.nan))

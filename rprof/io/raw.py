@@ -1,13 +1,15 @@
 """A table as it arrived, before any checks: the wanted columns, and where each row came from."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from datetime import timedelta
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from rprof.arrays import Ints, Mask
 from rprof.errors import InputError
 from rprof.io.codes import FORMULA, unguarded
 from rprof.io.layout import Layout
@@ -24,15 +26,28 @@ class Cells(NamedTuple):
     @classmethod
     def of(cls, column: Any) -> "Cells":
         codes, values = pd.factorize(column, use_na_sentinel=False)
-        return cls.compact(codes, pd.Series(np.asarray(values)))
+        dated = values.dtype.kind == "M"  # NumPy has no time zones
+        return cls.compact(codes, pd.Series(values if dated else np.asarray(values)))
+
+    @classmethod
+    def of_arrow(cls, column: Any) -> "Cells":
+        """From chunks of dictionary-encoded text."""
+        chunks = column.unify_dictionaries().chunks
+        values = pd.Series(chunks[0].dictionary, dtype="str")
+        codes, small = [c.indices.to_numpy() for c in chunks], np.min_scalar_type(len(values))
+        return cls(np.concatenate(codes, dtype=small, casting="unsafe"), values)
 
     @classmethod
     def compact(cls, codes: NDArray[Any], values: pd.Series) -> "Cells":
         return cls(codes.astype(np.min_scalar_type(len(values))), values)
 
-    def keeping(self, rows: NDArray[np.bool_]) -> "Cells":
+    def keeping(self, rows: Mask) -> "Cells":
         codes, kept = pd.factorize(self.codes[rows])
         return self.compact(codes, self.values.iloc[kept].reset_index(drop=True))
+
+    def rows(self) -> Ints:
+        """How many rows hold each value."""
+        return np.bincount(self.codes, minlength=len(self.values))
 
     def texts(self) -> pd.Series:
         """Each row's text."""
@@ -45,6 +60,7 @@ class Cells(NamedTuple):
 @dataclass(frozen=True)
 class RawTable:
     source: str
+    layout: Layout
     cells: dict[str, Cells]
     row_labels: pd.Index  # as a spreadsheet numbers them, or a DataFrame's index
     headers: dict[str, str]  # the table's own name for each column
@@ -69,24 +85,30 @@ class RawTable:
     def of(
         cls,
         source: str,
+        layout: Layout,
         header: Sequence[str],
-        positions: dict[str, int],
         cells: dict[str, Cells],
         row_labels: pd.Index,
-        *,
-        every_row: bool = False,
+        cells_at: Callable[[list[int]], Iterable[Cells]],
         **details: Any,
     ) -> "RawTable":
-        """Assemble a table, without its blank rows or any repeats of its header."""
+        """Assemble a table, without its blank rows or any repeats of its header.
+
+        `cells_at` reads other columns, to tell a blank row from one that lacks what is wanted.
+        """
+        positions = layout.locate(header, source)
         headers = {name: header[position].strip() for name, position in positions.items()}
-        for filler in () if every_row else (dict.fromkeys(cells, ""), headers):
-            if (dropped := _rows_reading(cells, filler)) is not None:
+        spare = [i for i in range(len(header)) if i not in positions.values()]
+        if cells and not layout.every_row:
+            blank = _rows_reading((column, "") for column in cells.values())
+            if spare and blank.any():
+                blank = blank & _rows_reading((column, "") for column in cells_at(spare))
+            dropped = blank | _rows_reading((cells[name], headers[name]) for name in cells)
+            if dropped.any():
                 cells = {name: column.keeping(~dropped) for name, column in cells.items()}
                 row_labels = row_labels[~dropped]
-        spare = (cell.strip() for i, cell in enumerate(header) if i not in positions.values())
-        return cls(
-            source, cells, row_labels, headers, tuple(filter(None, spare)), positions, **details
-        )
+        unused = tuple(filter(None, (header[i].strip() for i in spare)))
+        return cls(source, layout, cells, row_labels, headers, unused, positions, **details)
 
     @classmethod
     def from_frame(
@@ -99,15 +121,12 @@ class RawTable:
         positions = layout.locate(header, source)
         cells = {name: Cells.of(frame.iloc[:, position]) for name, position in positions.items()}
         labels = frame.index if row_labels is None else row_labels
-        return cls.of(
-            source,
-            header,
-            positions,
-            cells,
-            labels,
-            every_row=layout.every_row,
-            decimal_point=row_labels is None,
-        )
+
+        def cells_at(places: list[int]) -> Iterable[Cells]:
+            return (Cells.of(frame.iloc[:, i].astype("str")) for i in places)
+
+        point = row_labels is None
+        return cls.of(source, layout, header, cells, labels, cells_at, decimal_point=point)
 
 
 def _unchanged(codes: NDArray[Any], values: pd.Series) -> Any:
@@ -118,13 +137,13 @@ def _unchanged(codes: NDArray[Any], values: pd.Series) -> Any:
     return (pd.Categorical(text) if len(text) < len(codes) / 100 else text.array).take(codes)
 
 
-def _rows_reading(cells: dict[str, Cells], texts: dict[str, str]) -> NDArray[np.bool_] | None:
-    """The rows in which every column has its given text, or None if there are none."""
-    rows = None
-    for name, (codes, values) in cells.items():
-        if not (matches := (words_in(values) == texts[name]).to_numpy()).any():
-            return None
-        rows = matches[codes] if rows is None else rows & matches[codes]
+def _rows_reading(columns: Iterable[tuple[Cells, str]]) -> Any:
+    """The rows in which every column has its given text. One False stands for none."""
+    rows = np.True_
+    for (codes, values), text in columns:
+        if not (matches := (words_in(values) == text).to_numpy()).any():
+            return np.False_
+        rows = rows & matches[codes]
     return rows
 
 
@@ -138,7 +157,7 @@ def words_in(values: pd.Series) -> pd.Series:
 def as_text(values: pd.Series) -> pd.Series:
     """Values as trimmed text, with "" for a missing one and 600 for 600.0."""
     if values.dtype != "str":
-        values = values.map(_spelled).astype("str")
+        values = (values if values.dtype.kind == "M" else values.map(_spelled)).astype("str")
     text = values.fillna("")
     if text.str.contains(NOT_ASCII).any():  # full-width digits, and spaces of every kind
         text = text.str.normalize("NFKC")
@@ -148,4 +167,9 @@ def as_text(values: pd.Series) -> pd.Series:
 def _spelled(value: Any) -> str:
     if pd.isna(value):
         return ""
+    if isinstance(value, bytes):
+        return value.decode(errors="backslashreplace")
+    if isinstance(value, timedelta):  # a time that Excel formats as [h]:mm
+        minutes, seconds = divmod(round(value.total_seconds()), 60)
+        return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
     return str(int(value) if isinstance(value, float) and value.is_integer() else value)

@@ -10,13 +10,12 @@ import numpy as np
 from rprof.arrays import Floats, SmallInts
 from rprof.errors import InputError
 from rprof.io.channels import rows_of_port
-from rprof.io.checks import Checker
-from rprof.io.cohorts import read_characteristics
+from rprof.io.checks import CODE, COUNT, Checker
+from rprof.io.cohorts import layout_with, read_characteristics
 from rprof.io.dates import DATE_COLUMNS, read_dates
 from rprof.io.layout import Layout
 from rprof.io.raw import RawTable
 from rprof.months import year_and_month
-from rprof.names import ALIASES
 from rprof.pathway import Characteristic
 
 FLIGHT = Characteristic("flt", "random")
@@ -39,8 +38,7 @@ class MonthlyArrivals(Arrivals):
 
 
 def volume_layout(characteristics: Sequence[Characteristic]) -> Layout:
-    names = dict.fromkeys(["flt", *(c.name for c in characteristics)])
-    return Layout([*names, "total"], [*DATE_COLUMNS, "port", "carrier"], ALIASES)
+    return layout_with([FLIGHT, *characteristics], {"total": COUNT}, DATE_COLUMNS | {"port": CODE})
 
 
 def check_volumes(
@@ -52,7 +50,7 @@ def check_volumes(
     checker = Checker(table)
     wanted = {c.name: c for c in (FLIGHT, *characteristics)}
     columns = read_characteristics(checker, list(wanted.values()))
-    total, month = checker.counts("total"), read_dates(checker, date_order).month
+    total, month = checker.read("total"), read_dates(checker, date_order).month
     rows, port = rows_of_port(checker, port)
     checker.raise_problems()
     if not total[rows].any():

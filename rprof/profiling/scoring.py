@@ -10,12 +10,11 @@ import pandas as pd
 from rprof.arrays import Floats, Mask, SmallInts
 from rprof.errors import SettingsError
 from rprof.io.checks import Checker
-from rprof.io.cohorts import read_characteristics
+from rprof.io.cohorts import layout_with, read_characteristics
 from rprof.io.grouping import combinations
 from rprof.io.layout import Layout
 from rprof.io.raw import RawTable
 from rprof.models.predictor import ByLevel, BySlope, Predictor
-from rprof.names import ALIASES
 from rprof.profiling.profile import Category, Profile, Slope
 from rprof.settings.planning import Policy
 
@@ -101,14 +100,15 @@ def _states(term: Category | Slope, column: Any) -> SmallInts:
 
 
 def passenger_layout(profile: Profile, **details: Any) -> Layout:
-    return Layout([term.name for term in profile.terms], ["carrier"], ALIASES, **details)
+    return layout_with(profile.characteristics, {}, {}, **details)
 
 
 def score_table(profile: Profile, table: RawTable, policy: Policy) -> Scores:
-    """A cell that cannot be used counts as unseen. It never refuses the list."""
-    checker = Checker(table, totals=False)
+    """A cell that cannot be used counts as unseen. Only a doubt about the whole list stops it."""
+    checker = Checker(table)
     columns = read_characteristics(checker, profile.characteristics)
     checker.raise_malformed()
+    checker.raise_ambiguities()
     scores = score_columns(profile, columns, policy, len(table))
     for problem in checker.problems:
         blank = " is blank" in problem.cause or " is missing" in problem.cause

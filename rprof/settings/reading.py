@@ -4,12 +4,23 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import wraps
-from typing import Any, TypeVar, cast
+from typing import Annotated, Any, TypeVar, cast
+from zoneinfo import available_timezones
 
+from pydantic import AfterValidator
 from pydantic.dataclasses import dataclass
 
 from rprof.settings.checked import Checked, setting
-from rprof.settings.values import Text
+from rprof.settings.values import Text, must_be
+
+
+def _known_zone(name: str) -> str:
+    if name not in available_timezones():
+        raise ValueError
+    return name
+
+
+Zone = Annotated[str, AfterValidator(_known_zone), must_be("a zone such as Australia/Sydney", ())]
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -28,7 +39,7 @@ class ReadingSettings(Checked):
         choices=("point", "comma"),
         example="point",
     )
-    time_zone: Text | None = setting(
+    time_zone: Zone | None = setting(
         None, "The port's time zone, for times that are stored in UTC.", example="Australia/Sydney"
     )
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rprof.io.schedules import WEEKDAYS
+from rprof.io.times import WEEKDAYS
 from rprof.months import Window, year_and_month
 
 # Real airports, so that each has a country. The flights from them are made up.

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from rprof.arrays import Floats, Ints
-from rprof.io.schedules import WEEKDAYS, one_row_per_weekday
+from rprof.io.schedules import one_row_per_weekday
+from rprof.io.times import WEEKDAYS
 from rprof.io.volumes import MonthlyArrivals
 from rprof.months import year_and_month
 

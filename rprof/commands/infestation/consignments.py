@@ -7,10 +7,10 @@ import pandas as pd
 
 from rprof.arrays import Floats
 from rprof.commands.infestation.settings import InfestationSettings
-from rprof.errors import InputError, SettingsError, listed
+from rprof.errors import InputError, SettingsError
 from rprof.io.checks import Checker
 from rprof.io.codes import ungrouped, unguarded
-from rprof.io.layout import Layout
+from rprof.io.layout import Layout, its_columns
 from rprof.io.raw import RawTable, as_text
 from rprof.io.reading import Source, load
 from rprof.names import header_key
@@ -108,8 +108,9 @@ def _load(source: Source, settings: InfestationSettings, units: str | None) -> R
         headers={roles[name]: header for name, header in table.headers.items()},
     )
     if fault := _fault(table, settings):
-        headers = (repr(name[:40]) for name in (*table.headers.values(), *table.unused))
-        raise InputError(f"{table.source}: {fault} Its columns are {listed(headers, 15)}.")
+        header = [*table.headers.values(), *table.unused]
+        columns = its_columns(header, max(len(table.headers), 1))
+        raise InputError(f"{table.source}: {fault} {columns}")
     if len(table) > MOST_ROWS:
         raise InputError(f"{table.source}: past the limit of {MOST_ROWS:,} rows of consignments.")
     return table
