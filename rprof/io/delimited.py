@@ -105,7 +105,7 @@ def _find_heading(data: bytes, layout: Layout, source: str) -> Heading:
     delimiter = max(found, key=lambda d: found[d][0])
     position = found[delimiter][1]
     (names, line), *below = readings[delimiter][position:]
-    if not layout.likeness(names) and 0 < len(layout.unheaded) <= len(names):
+    if 0 < len(layout.unheaded) <= len(names) and names[0].isdigit():
         return Heading(delimiter, 0, 0, [*layout.unheaded, *[""] * len(names)][: len(names)])
     first = next((cells for cells, _ in below if any(cells)), names)
     if len(first) == len(names) + 1:

@@ -29,7 +29,7 @@ class Layout:
     others: bool = False
     # Whether a blank row of a DataFrame counts as a row.
     every_row: bool = False
-    # The first columns of a well-known file that has no header.
+    # The first columns of a well-known file that has no header, and whose rows are numbered.
     unheaded: Sequence[str] = ()
 
     def type_of(self, name: str) -> ColumnType:

@@ -9,6 +9,7 @@ from typing import Any
 from rprof.commands.prepare.settings import EXTRACTS
 from rprof.errors import InputError
 from rprof.project import files
+from rprof.settings.checked import several
 
 FORMS = (".csv", ".tsv", ".txt", ".gz", ".xlsx", ".xlsm", ".parquet")
 NOT_TABLES = (".pdf", ".doc", ".docx", ".md", ".bak", ".tmp")
