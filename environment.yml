@@ -23,7 +23,6 @@ dependencies:
   - matplotlib-base=3.11
   - numpy=2.5
   - pandas=3.0
-  - polars=1.44
   - portalocker=3.2
   - pyarrow=25.0
   - pydantic=2.14

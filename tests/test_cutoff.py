@@ -95,7 +95,7 @@ def test_a_schedule_with_no_weekday_gives_an_average_day():
 
 def test_a_dated_row_is_one_arrival():
     schedule = pd.DataFrame(
-        {"Date": ["1/2/2016", "29/2/2016", "3/2/2016"], "Flt": "QF8", "ETA": "06:05"}
+        {"Date": ["1 Feb 2016", "29 Feb 2016", "3 Feb 2016"], "Flt": "QF8", "ETA": "06:05"}
     )
     assert busy_cells(by_hand(schedule)) == {
         ("1-Mon", 6): [1300 / 3 / 5, 260 / 3 / 5],

@@ -19,10 +19,11 @@ from rprof.io.checks import Checker
 from rprof.io.cohorts import check_cohorts, cohort_layout
 from rprof.io.dates import DATE_COLUMNS, read_dates
 from rprof.io.layout import Layout
-from rprof.io.reading import find_input, load, read_table
+from rprof.io.reading import load, read_table
 from rprof.io.schedules import SCHEDULE_LAYOUT, read_schedule
 from rprof.io.writing import write_csv
 from rprof.pathway import Characteristic
+from rprof.project.files import find_input
 from rprof.settings.reading import ReadingSettings, reading_as
 
 PASSENGERS = "name,flt,origin,gender,age,note\n"

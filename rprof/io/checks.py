@@ -54,7 +54,7 @@ class Checker:
 
     def read(self, name: str) -> Any:
         """A column, as the type that the layout declares for it."""
-        return self.table.layout.type_of(name)(self, name)
+        return self.table.layout.types[name](self, name)
 
     def flag(self, rows: Mask, cause: str, *columns: str, ambiguous: bool = False) -> None:
         if len(flagged := np.setdiff1d(np.flatnonzero(rows), self._totals, assume_unique=True)):
@@ -106,10 +106,6 @@ class Checker:
         numbers = np.array([-1 if result is None else result for result in results], np.int16)
         self.flag_values(name, numbers < 0, cause)
         return np.asarray(numbers[index])
-
-    def choices(self, name: str, meanings: Mapping[str, int], expected: str) -> SmallInts:
-        """What each cell means, whatever its case and punctuation."""
-        return self.parsed(name, lambda text: meanings.get(header_key(text)), f"is not {expected}")
 
     def numbers(
         self, name: str, low: float = -np.inf, high: float = np.inf, *, blank_ok: bool = False
@@ -201,6 +197,11 @@ def number(low: float = -np.inf, high: float = np.inf, *, blank_ok: bool = False
 
 def choice(parse: Callable[[str], int | None], cause: str) -> ColumnType:
     return partial(Checker.parsed, parse=parse, cause=cause)
+
+
+def one_of(meanings: Mapping[str, int], expected: str) -> ColumnType:
+    """What each cell means, whatever its case and punctuation."""
+    return choice(lambda text: meanings.get(header_key(text)), f"is not {expected}")
 
 
 CODE: ColumnType = Checker.codes

@@ -36,7 +36,7 @@ class Dates(NamedTuple):
     day: SmallInts  # 0 where only the month is known
 
 
-def read_dates(checker: Checker, order: str | None = None) -> Dates:
+def read_dates(checker: Checker) -> Dates:
     cells = checker.table.cells
     if "year" in cells and "month" in cells:
         years = DATE_COLUMNS["year"](checker, "year")
@@ -45,12 +45,12 @@ def read_dates(checker: Checker, order: str | None = None) -> Dates:
         numbers[(years < 0) | (months < 0)] = -1
         return Dates(numbers, np.zeros(len(numbers), np.int8))
     if name := next((name for name in ("date", "month") if name in cells), None):
-        return read_date_column(checker, name, order)
+        return read_date_column(checker, name)
     raise InputError(f"{checker.table.source}: needs Year and Month columns, or a Date column.")
 
 
-def read_date_column(checker: Checker, name: str, order: str | None = None) -> Dates:
-    cells, order = checker.table.cells[name], order or reading_settings().date_order
+def read_date_column(checker: Checker, name: str) -> Dates:
+    cells, order = checker.table.cells[name], reading_settings().date_order
     local = _in_local_time(checker, name).str.lower().str.replace(TIME_OF_DAY, "", regex=True)
     index, texts = pd.factorize(local)
     day_first, month_first = (

@@ -1,9 +1,9 @@
 """A table's columns and their types, and finding them under its header."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
-from typing import Any, cast
+from typing import Any
 
 from rprof.errors import InputError, listed
 from rprof.names import header_key
@@ -11,17 +11,18 @@ from rprof.names import header_key
 HEADER_WITHIN = 50  # rows from the top
 # Takes a Checker and a column's name, and gives the checked values.
 ColumnType = Callable[[Any, str], Any]
+Columns = Mapping[str, ColumnType] | Collection[str]
 
 
 @dataclass(frozen=True)
 class Layout:
     """The columns that a table must have, those it may have, and other names that they go by.
 
-    Each maps a column to its type. Names alone will do where the cells are wanted as they are.
+    Each maps a column to its type. A name alone is a column of text.
     """
 
-    required: Mapping[str, ColumnType] | Collection[str]
-    optional: Mapping[str, ColumnType] | Collection[str] = ()
+    required: Columns
+    optional: Columns = ()
     aliases: Mapping[str, Sequence[str]] = field(default_factory=dict)
     # The user's own name for a column, which is tried before any other.
     mapped: Mapping[str, str] = field(default_factory=dict)
@@ -32,10 +33,16 @@ class Layout:
     # The first columns of a well-known file that has no header, and whose rows are numbered.
     unheaded: Sequence[str] = ()
 
-    def type_of(self, name: str) -> ColumnType:
-        columns = self.required if name in self.required else self.optional
-        assert isinstance(columns, Mapping), f"{name} has no declared type"
-        return cast(ColumnType, columns[name])
+    @property
+    def types(self) -> dict[str, ColumnType]:
+        return _typed(self.optional) | _typed(self.required)
+
+    def adding(self, required: Columns = (), optional: Columns = ()) -> "Layout":
+        """With more columns. One that is already required stays as it is."""
+        must = _typed(self.required)
+        must |= {name: kind for name, kind in _typed(required).items() if name not in must}
+        may = _typed(self.optional) | _typed(optional)
+        return replace(self, required=must, optional={x: may[x] for x in may if x not in must})
 
     def spellings(self, name: str) -> list[str]:
         taken = set(map(header_key, self.required))
@@ -84,6 +91,14 @@ class Layout:
             rest = set(range(len(header))) - set(positions.values())
             positions |= {other_column(i): i for i in sorted(rest)}
         return positions
+
+
+def _typed(columns: Columns) -> dict[str, ColumnType]:
+    return dict(columns) if isinstance(columns, Mapping) else dict.fromkeys(columns, text)
+
+
+def text(checker: Any, name: str) -> Any:
+    return checker.table.cells[name].texts().to_numpy()
 
 
 def its_columns(header: Sequence[str], recognised: int) -> str:

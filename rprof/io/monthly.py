@@ -1,7 +1,6 @@
 """monthly_data.csv and monthly_channels.csv, from which a study cuts its own windows."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -43,14 +42,12 @@ class MonthlyData:
         return sum_channels(channel[rows], volume[rows], self._settings, source)
 
 
-def load_monthly(
-    data: Source, channels: Source, settings: Settings, date_order: str | None = None
-) -> MonthlyData:
+def load_monthly(data: Source, channels: Source, settings: Settings) -> MonthlyData:
     checker = Checker(load(data, dated(cohort_layout(settings.characteristics)), "monthly_data"))
-    month = read_dates(checker, date_order).month
+    month = read_dates(checker).month
     rows = CohortRows.read(checker, settings.characteristics)
     by_channel = Checker(load(channels, dated(CHANNEL_LAYOUT), "monthly_channels"))
-    channel_month = read_dates(by_channel, date_order).month
+    channel_month = read_dates(by_channel).month
     channel, volume, kept = read_channel_rows(by_channel, settings)
     months = np.flatnonzero(np.bincount(month)).tolist()
     volumes = channel, volume, channel_month[kept]
@@ -60,6 +57,4 @@ def load_monthly(
 
 
 def dated(layout: Layout) -> Layout:
-    assert isinstance(layout.optional, Mapping)
-    dates = {name: kind for name, kind in DATE_COLUMNS.items() if name not in layout.required}
-    return replace(layout, optional={**layout.optional, **dates})
+    return layout.adding(optional=DATE_COLUMNS)

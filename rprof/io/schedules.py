@@ -8,7 +8,7 @@ import pandas as pd
 from rprof.arrays import SmallInts
 from rprof.io.checks import CODE, CODE_OR_BLANK, Checker, choice, number
 from rprof.io.cohorts import read_flights
-from rprof.io.dates import DATE_COLUMNS, read_date_column, read_dates
+from rprof.io.dates import DATE_COLUMNS, read_dates
 from rprof.io.layout import Layout
 from rprof.io.times import WEEKDAYS, read_times, weekday_bits
 from rprof.months import month_name, month_number, year_and_month
@@ -45,14 +45,10 @@ SCHEDULE_LAYOUT = Layout(
 CARRIER_AND_NUMBER = r"^([A-Z]{2,3}|[A-Z][1-9]|[1-9][A-Z])([1-9]\d*[A-Z]?(?: \(.*\))?)$"
 
 
-def read_schedule(checker: Checker, date_order: str | None = None) -> dict[str, Any]:
+def read_schedule(checker: Checker) -> dict[str, Any]:
     """`weekdays` has a bit for each day, Monday lowest. It and `day` are 0 where not given."""
     cells, rows = checker.table.cells, len(checker.table)
-    month, day = (
-        read_date_column(checker, "date", date_order)
-        if "date" in cells
-        else read_dates(checker, date_order)
-    )
+    month, day = checker.read("date") if "date" in cells else read_dates(checker)
     weekdays = checker.read("Weekday") if "Weekday" in cells else np.zeros(rows, np.int16)
     if "Day" in cells:
         named, numbered = np.divmod(np.maximum(checker.read("Day"), 0), 32)

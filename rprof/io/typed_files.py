@@ -86,7 +86,8 @@ def read_parquet(path: Path, layout: Layout, source: str) -> RawTable:
     size = sum(metadata.row_group(i).total_byte_size for i in range(metadata.num_row_groups))
     rows = metadata.num_rows
     limits.require_within(source, rows=rows, size=size, cells=rows * len(header))
-    with pyarrow.parquet.ParquetFile(path, read_dictionary=header) as file:
+    leaves = [column.path for column in metadata.schema]
+    with pyarrow.parquet.ParquetFile(path, read_dictionary=leaves) as file:
 
         def cells_at(places: Any) -> list[Cells]:
             return [_cells(file.read([header[i]])[0]) for i in places]

@@ -45,12 +45,11 @@ def check_volumes(
     table: RawTable,
     characteristics: Sequence[Characteristic],
     port: str | None,
-    date_order: str | None,
 ) -> MonthlyArrivals:
     checker = Checker(table)
     wanted = {c.name: c for c in (FLIGHT, *characteristics)}
     columns = read_characteristics(checker, list(wanted.values()))
-    total, month = checker.read("total"), read_dates(checker, date_order).month
+    total, month = checker.read("total"), read_dates(checker).month
     rows, port = rows_of_port(checker, port)
     checker.raise_problems()
     if not total[rows].any():

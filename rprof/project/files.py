@@ -82,6 +82,8 @@ def study_table(experiment: str, part: str = "") -> Path:
 def find_input(path: Path) -> Path:
     """`path`, or failing that the same table saved in one other form."""
     others = [other for suffix in OTHER_FORMS if (other := path.with_suffix(suffix)).is_file()]
+    # Found so that the reader can say how to save them.
+    others = others or [old for x in (".xls", ".xlsb") if (old := path.with_suffix(x)).is_file()]
     if path.exists() or not others:
         return path
     if len(others) > 1:

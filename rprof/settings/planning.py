@@ -4,7 +4,6 @@ from pydantic.dataclasses import dataclass
 
 from rprof.settings.checked import Checked, setting
 from rprof.settings.generate import port_setting
-from rprof.settings.reading import reading_settings
 from rprof.settings.values import Fraction, Fractions, Positive, Text
 
 REPORT_RATES = (0.1, 0.25, 0.4)  # Figure 5.2
@@ -53,7 +52,3 @@ class CutoffSettings(Checked):
     @property
     def searching(self) -> bool:
         return bool(self.capacity_per_hour or self.capture)
-
-    @property
-    def date_order(self) -> str | None:
-        return reading_settings().date_order

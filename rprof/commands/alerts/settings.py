@@ -7,7 +7,6 @@ from pydantic.dataclasses import dataclass
 
 from rprof.settings.checked import Checked, setting
 from rprof.settings.generate import port_setting
-from rprof.settings.reading import reading_settings
 from rprof.settings.values import Between, NotNegative, Positive, Text, must_be
 
 Chance = Annotated[Positive, Interval(le=0.5), must_be("a fraction up to 0.5, such as 0.05 for 5%")]
@@ -27,7 +26,3 @@ class AlertSettings(Checked):
 
     SECTION = "alerts"
     SHARED = ("port",)
-
-    @property
-    def date_order(self) -> str | None:
-        return reading_settings().date_order

@@ -9,7 +9,7 @@ from rprof.arrays import Floats, SmallInts
 from rprof.commands.alerts.settings import AlertSettings
 from rprof.errors import InputError
 from rprof.io.channels import rows_of_port
-from rprof.io.checks import Checker
+from rprof.io.checks import CODE, CODE_OR_BLANK, COUNT, Checker
 from rprof.io.cohorts import cohort_numbers, read_flights
 from rprof.io.dates import DATE_COLUMNS, read_dates
 from rprof.io.layout import Layout
@@ -19,7 +19,11 @@ from rprof.names import ALIASES, SUMS
 
 BY_CHANNEL = (*SUMS["svy"], *SUMS["svylkg"])
 SURVEY_LAYOUT = Layout(
-    ["flt", "origin"], [*DATE_COLUMNS, *SUMS, *BY_CHANNEL, "port", "carrier"], ALIASES
+    {"flt": read_flights, "origin": CODE},
+    DATE_COLUMNS
+    | dict.fromkeys([*SUMS, *BY_CHANNEL], COUNT)
+    | {"port": CODE, "carrier": CODE_OR_BLANK},
+    ALIASES,
 )
 
 
@@ -45,8 +49,8 @@ class Survey:
 def load_survey(source: Source, name: str, settings: AlertSettings) -> Survey:
     table = load(source, SURVEY_LAYOUT, name)
     checker = Checker(table)
-    month = read_dates(checker, settings.date_order).month
-    codes = {"flt": read_flights(checker), "origin": checker.codes("origin")}
+    month = read_dates(checker).month
+    codes = {name: checker.read(name) for name in SURVEY_LAYOUT.required}
     counts, columns = _read_counts(checker)
     rows, port = rows_of_port(checker, settings.port)
 
@@ -77,7 +81,7 @@ def _read_counts(checker: Checker) -> tuple[dict[str, Floats], list[tuple[str, s
         for name in (*SUMS, *BY_CHANNEL)
         if name in cells and not (len(checker.table) and _is_empty(cells[name].values))
     ]
-    counts = {name: checker.counts(name) for name in known}
+    counts = {name: checker.read(name) for name in known}
     for total, (screened, exited) in SUMS.items():
         if {total, screened, exited} <= counts.keys():
             gap = np.abs(counts[total] - counts[screened] - counts[exited])

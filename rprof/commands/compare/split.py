@@ -42,7 +42,7 @@ def load_period(source: Source, characteristics: Sequence[Characteristic], name:
     months: list[int] = []
     if "date" in table.cells or {"year", "month"} <= table.cells.keys():
         # The dates serve only to spot an overlap, so ones that cannot be read do no harm.
-        numbers = read_dates(checker := Checker(table), None).month
+        numbers = read_dates(checker := Checker(table)).month
         doubtful = any(problem.ambiguous for problem in checker.problems)
         months = [] if doubtful else np.unique(numbers[numbers >= 0]).tolist()
     return Period(cohorts, months, table.source)

@@ -25,7 +25,7 @@ def load_volumes(
     source: Source, characteristics: Sequence[Characteristic], settings: CutoffSettings
 ) -> MonthlyArrivals:
     table = load(source, volume_layout(characteristics), "vol_data")
-    return check_volumes(table, characteristics, settings.port, settings.date_order)
+    return check_volumes(table, characteristics, settings.port)
 
 
 def load_training(
@@ -40,7 +40,7 @@ def load_training(
 
 def load_schedule(source: Source, port: str | None, settings: CutoffSettings) -> pd.DataFrame:
     checker = Checker(load(source, SCHEDULE_LAYOUT, "schedule"))
-    flights = pd.DataFrame(read_schedule(checker, settings.date_order))
+    flights = pd.DataFrame(read_schedule(checker))
     rows, _ = rows_of_port(checker, port)
     checker.raise_problems()
     return flights[rows]

@@ -16,7 +16,7 @@ from rprof.commands.infestation.sampling import (
 )
 from rprof.errors import InputError, listed
 from rprof.figures.artist import arrays_of, draw
-from rprof.io.checks import Checker
+from rprof.io.checks import CODE, Checker, number
 from rprof.io.codes import canonical
 from rprof.io.layout import Layout
 from rprof.io.reading import read_table
@@ -49,9 +49,10 @@ def fitted_pathway(folder: Path, name: str) -> tuple[float, float]:
     path = folder / files.INFESTATION
     if not path.exists():
         raise InputError(f"{path}: no such file. Run rprof infestation estimate first.")
-    checker = Checker(read_table(path, Layout(["pathway", "alpha", "sigma"])))
-    names, code = list(checker.codes("pathway")), canonical("pathway", name)
-    alpha, sigma = (checker.numbers(column, blank_ok=True) for column in ("alpha", "sigma"))
+    layout = Layout({"pathway": CODE} | dict.fromkeys(["alpha", "sigma"], number(blank_ok=True)))
+    checker = Checker(read_table(path, layout))
+    names, code = list(checker.read("pathway")), canonical("pathway", name)
+    alpha, sigma = (checker.read(column) for column in ("alpha", "sigma"))
     checker.raise_problems()
     if code not in names:
         raise InputError(f"{path}: no pathway {name!r}. It has {listed(sorted(names))}.")

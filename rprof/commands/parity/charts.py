@@ -7,7 +7,7 @@ from rprof.commands.alerts.assessment import load_counts
 from rprof.commands.alerts.charts import CONSTANTS, chart_table, control_charts
 from rprof.commands.alerts.settings import AlertSettings
 from rprof.commands.parity.agreement import Agreement
-from rprof.io.checks import Checker
+from rprof.io.checks import CODE, Checker, number
 from rprof.io.layout import Layout
 from rprof.io.raw import RawTable
 from rprof.io.reading import Source
@@ -16,18 +16,16 @@ TOLERANCE = 1e-10
 CODES = ("chart", "characteristic", "level")
 KEYS = [*CODES, "year", "month"]
 QUANTITIES = ("svy", "svylkg", "rate", "centre", "lower", "upper", "cusum_high", "cusum_low", "red")
-CHART_LAYOUT = Layout([*KEYS, *QUANTITIES], CONSTANTS)
+CHART_LAYOUT = Layout(
+    {x: CODE if x in CODES else number(blank_ok=True) for x in (*KEYS, *QUANTITIES)},
+    dict.fromkeys(CONSTANTS, number(blank_ok=True)),
+)
 
 
 def compare_charts(train_survey: Source, test_survey: Source, table: RawTable) -> Agreement:
     """rprof takes the constants that R recorded."""
     checker = Checker(table, totals=False)
-    theirs = pd.DataFrame(
-        {
-            name: checker.codes(name) if name in CODES else checker.numbers(name, blank_ok=True)
-            for name in table.cells
-        }
-    )
+    theirs = pd.DataFrame({name: checker.read(name) for name in table.cells})
     checker.raise_problems()
     settings = AlertSettings.of({x: theirs[x].iloc[0] for x in CONSTANTS if x in theirs})
     counts = load_counts(train_survey, test_survey, settings)

@@ -10,8 +10,8 @@ from rprof.commands.parity.comparison import compare_comparisons
 from rprof.commands.parity.profile import Tolerance
 from rprof.commands.parity.r_outputs import R_SETTINGS_LAYOUT, in_order_of, read_r_settings
 from rprof.errors import InputError
-from rprof.io.checks import Checker
-from rprof.io.cohorts import read_characteristics
+from rprof.io.checks import Checker, number
+from rprof.io.cohorts import layout_with, read_characteristics
 from rprof.io.layout import Layout
 from rprof.io.reading import read_table
 from rprof.profiling.algorithm import Progress
@@ -34,16 +34,16 @@ def comparison_parity(project: Project, tolerance: float | None, progress: Progr
         read_table(folder / files.R_COMPARE_SETTINGS, R_SETTINGS_LAYOUT)
     )
     settings, limits = Settings.of(recorded), Tolerance.of(tight=tight, risk=tolerance)
-    checker = Checker(read_table(folder / files.COMPARISON, Layout([*LABELS, *NUMBERS])))
-    labels = {name: checker.table.cells[name].texts().to_numpy() for name in LABELS}
-    table = pd.DataFrame(labels | {name: checker.numbers(name) for name in NUMBERS})
+    layout = Layout(LABELS).adding(dict.fromkeys(NUMBERS, number()))
+    checker = Checker(read_table(folder / files.COMPARISON, layout))
+    table = pd.DataFrame({name: checker.read(name) for name in layout.required})
     checker.raise_problems()
 
     models = list(table["model"].unique())
-    layout = Layout([*(c.name for c in settings.characteristics), *models])
+    layout = layout_with(settings.characteristics, dict.fromkeys(models, number()), {})
     checker = Checker(read_table(folder / files.R_TEST_SCORES, layout))
     keys = read_characteristics(checker, settings.characteristics)
-    scores = {model: checker.numbers(model) for model in models}
+    scores = {model: checker.read(model) for model in models}
     checker.raise_problems()
 
     shared = [model for model in models if model in IN_BOTH]

@@ -4,7 +4,7 @@ import pandas as pd
 
 from rprof.commands.cutoff.load import ScreeningLoad
 from rprof.commands.parity.agreement import Agreement
-from rprof.io.checks import Checker
+from rprof.io.checks import CODE, Checker, number
 from rprof.io.layout import Layout
 from rprof.io.raw import RawTable
 
@@ -19,12 +19,12 @@ CODES = ("weekday", "flt")
 
 
 def layout_of(name: str) -> Layout:
-    return Layout([*COMPARED[name][0], *COMPARED[name][1]])
+    return Layout({x: CODE if x in CODES else number() for part in COMPARED[name] for x in part})
 
 
 def check_r_table(table: RawTable) -> pd.DataFrame:
     checker = Checker(table)
-    columns = {x: checker.codes(x) if x in CODES else checker.numbers(x) for x in table.cells}
+    columns = {x: checker.read(x) for x in table.cells}
     checker.raise_problems()
     return pd.DataFrame(columns)
 

@@ -10,16 +10,17 @@ from pandas.api.types import union_categoricals
 
 from rprof.arrays import Floats
 from rprof.errors import InputError, SettingsError, listed
-from rprof.io.checks import Checker
+from rprof.io.checks import Checker, choice, number
 from rprof.io.codes import ungrouped
-from rprof.io.cohorts import cohort_numbers, read_characteristics
+from rprof.io.cohorts import cohort_numbers, layout_with, read_characteristics
 from rprof.io.layout import Layout
-from rprof.io.raw import RawTable, as_text
-from rprof.names import ALIASES, COUNTS, RESERVED, STEP_OF
+from rprof.io.raw import RawTable
+from rprof.names import COUNTS, RESERVED, STEP_OF
 from rprof.pathway import STANDARD, Characteristic
 
 R_SETTINGS_LAYOUT = Layout(["setting", "value"])
-LOGICAL = {"TRUE": "1", "FALSE": "0", "YES": "1", "NO": "0"}
+TRUTHS = {"1": 1, "TRUE": 1, "YES": 1, "0": 0, "FALSE": 0, "NO": 0}
+LOGICAL = choice(lambda text: TRUTHS.get(ungrouped(text).upper()), "is not 0 or 1")
 
 
 @dataclass(frozen=True)
@@ -38,8 +39,10 @@ def r_output_layout(characteristics: Sequence[Characteristic], mapped: Mapping[s
             f"Cannot map {listed(sorted(unknown))}. Write OURS=THEIRS, where OURS is one of "
             f"{listed([*names, *COUNTS, *STEP_OF], 30)}."
         )
-    compared = [name for name in (*COUNTS, *STEP_OF) if mapped.get(name) != ""]
-    return Layout(names, compared, ALIASES, {ours: name for ours, name in mapped.items() if name})
+    types = dict.fromkeys([*COUNTS, *STEP_OF], number()) | {"screen": LOGICAL}
+    compared = {name: kind for name, kind in types.items() if mapped.get(name) != ""}
+    given = {ours: name for ours, name in mapped.items() if name}
+    return layout_with(characteristics, {}, compared, mapped=given)
 
 
 def align_r_outputs(
@@ -55,7 +58,7 @@ def align_r_outputs(
         checker = Checker(table)
         keys = read_characteristics(checker, characteristics)
         wanted = [name for name in (*COUNTS, *STEP_OF) if name in table.cells]
-        values = {name: _read_column(checker, name) for name in wanted if name not in columns}
+        values = {name: checker.read(name) for name in wanted if name not in columns}
         checker.raise_problems()
 
         aligned, strays = in_order_of(cohorts, keys, values)
@@ -86,15 +89,6 @@ def in_order_of(
         by_cohort[theirs] = column
         columns[name] = by_cohort[ours]
     return columns, int((ours_count != theirs_count).sum())
-
-
-def _read_column(checker: Checker, name: str) -> Floats:
-    if name == "screen":
-        cells = checker.table.cells[name]
-        spelled = as_text(cells.values).map(ungrouped).str.upper().replace(LOGICAL)
-        checker.flag_values(name, ~spelled.isin(["0", "1"]).to_numpy(), "is not 0 or 1")
-        return np.asarray((spelled == "1").to_numpy(dtype=float)[cells.codes])
-    return checker.numbers(name)
 
 
 def _stacked(ours: pd.Series, theirs: Any) -> Any:

@@ -3,6 +3,7 @@
 import filecmp
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import combinations
 from pathlib import Path
 from typing import Any
@@ -14,8 +15,8 @@ from pandas.api.types import union_categoricals
 from rprof.commands.prepare.ledger import RECORD_ID, Extract
 from rprof.commands.prepare.settings import PrepareSettings
 from rprof.errors import InputError
-from rprof.io.channels import read_channels
-from rprof.io.checks import Checker
+from rprof.io.channels import CHANNEL, read_channels
+from rprof.io.checks import CODE, CODE_OR_BLANK, Checker, choice, one_of
 from rprof.io.codes import canonical
 from rprof.io.cohorts import read_flights
 from rprof.io.dates import DATE_COLUMNS, read_dates
@@ -25,8 +26,18 @@ from rprof.io.reading import Source, load
 from rprof.io.schedules import SCHEDULE_LAYOUT, read_schedule
 from rprof.names import ALIASES, RESERVED, header_key
 
-PASSENGER = ("port", "flt", "origin", "gender", "age")
-OPTIONAL = (*DATE_COLUMNS, "carrier")
+YES_NO = {"1": 1, "TRUE": 1, "YES": 1, "Y": 1, "0": 0, "FALSE": 0, "NO": 0, "N": 0}
+HIGH_RISK = {"highrisk": 1, "high": 1, "risk": 0, "lowrisk": 0, "low": 0}
+UNDECLARED = {"undeclared": 1, "declaredprompted": 1, "declaredwhenprompted": 1, "prompted": 1}
+UNDECLARED |= {"declared": 0}
+FILTERS = {
+    "Risk": one_of(HIGH_RISK, "high-risk or risk"),
+    "Declaration": one_of(UNDECLARED, "undeclared, declared prompted or declared"),
+}
+FOUND = choice(lambda text: YES_NO.get(canonical("NC", text)), "is not 0 or 1")
+AGE = partial(Checker.integers, high=9999)
+PASSENGER = {"port": CODE, "flt": read_flights, "origin": CODE, "gender": CODE, "age": AGE}
+OPTIONAL = DATE_COLUMNS | {"carrier": CODE_OR_BLANK}
 NAMES = ALIASES | {
     "Total": ("Passengers", "Movements"),
     "NC": ("Non-compliant", "Non-compliance"),
@@ -40,16 +51,14 @@ RECORD_IDS = {
 }
 PEOPLE = ("volumes", "interceptions", "survey")
 LAYOUTS = {
-    "volumes": Layout([*PASSENGER, "Total"], OPTIONAL, NAMES),
-    "channels": Layout(["port", "Channel", "Volume"], DATE_COLUMNS, NAMES),
-    "interceptions": Layout(PASSENGER, [*OPTIONAL, "Channel", "Risk", "Declaration"], NAMES),
-    "survey": Layout([*PASSENGER, "Channel", "NC"], OPTIONAL, NAMES),
-    "schedules": replace(SCHEDULE_LAYOUT, required=["port", *SCHEDULE_LAYOUT.required]),
+    "volumes": Layout(PASSENGER | {"Total": Checker.integers}, OPTIONAL, NAMES),
+    "channels": Layout(
+        {"port": CODE, "Channel": CHANNEL, "Volume": Checker.integers}, DATE_COLUMNS, NAMES
+    ),
+    "interceptions": Layout(PASSENGER, OPTIONAL | {"Channel": CHANNEL} | FILTERS, NAMES),
+    "survey": Layout(PASSENGER | {"Channel": CHANNEL, "NC": FOUND}, OPTIONAL, NAMES),
+    "schedules": SCHEDULE_LAYOUT.adding({"port": CODE}),
 }
-YES_NO = {"1": 1, "TRUE": 1, "YES": 1, "Y": 1, "0": 0, "FALSE": 0, "NO": 0, "N": 0}
-HIGH_RISK = {"highrisk": 1, "high": 1, "risk": 0, "lowrisk": 0, "low": 0}
-UNDECLARED = {"undeclared": 1, "declaredprompted": 1, "declaredwhenprompted": 1, "prompted": 1}
-UNDECLARED |= {"declared": 0}
 BLANK = "(BLANK)"
 
 
@@ -87,10 +96,10 @@ def left_out_columns(extracts: dict[str, Extract]) -> list[str]:
 def _layout(name: str, settings: PrepareSettings) -> Layout:
     layout = LAYOUTS[name]
     if name in PEOPLE:
-        layout = replace(layout, required=[*layout.required, *settings.carried])
+        layout = layout.adding(dict.fromkeys(settings.carried, CODE_OR_BLANK))
     if name in RECORD_IDS and "none" not in settings.record_id:
         named = {**NAMES, RECORD_ID: settings.record_id or RECORD_IDS[name]}
-        layout = replace(layout, optional=[*layout.optional, RECORD_ID], aliases=named)
+        layout = replace(layout.adding(optional=[RECORD_ID]), aliases=named)
     return layout
 
 
@@ -123,7 +132,7 @@ def _numbered_ids(tables: list[RawTable]) -> Any:
 
 
 def _ports(checker: Checker, settings: PrepareSettings) -> pd.Categorical:
-    ports = checker.codes("port")
+    ports: pd.Categorical = checker.read("port")
     meant = {canonical("port", name): canonical("port", port) for name, port in settings.spellings}
     if not ports.categories.isin(list(meant)).any():
         return ports
@@ -135,16 +144,14 @@ def _columns(name: str, checker: Checker, settings: PrepareSettings) -> dict[str
     cells, ones = checker.table.cells, np.ones(len(checker.table), np.int8)
     columns: dict[str, Any] = {"port": _ports(checker, settings), "passengers": ones}
     if name == "schedules":
-        return columns | read_schedule(checker, settings.date_order) | {"passengers": 0 * ones}
-    columns["month"] = read_dates(checker, settings.date_order).month
+        return columns | read_schedule(checker) | {"passengers": 0 * ones}
+    columns["month"] = read_dates(checker).month
     if name != "channels":
-        columns["flt"] = read_flights(checker)
-        columns |= {code: checker.codes(code) for code in ("origin", "gender")}
-        columns["age"] = checker.integers("age", 0, 9999)
+        columns |= {x: checker.read(x) for x in ("flt", "origin", "gender", "age")}
         for extra in settings.carried:
-            columns[_carried(extra)] = _with_blanks(checker.codes(extra, blank_ok=True))
+            columns[_carried(extra)] = _with_blanks(checker.read(extra))
     if name in ("volumes", "channels"):
-        columns["passengers"] = checker.integers("Total" if name == "volumes" else "Volume")
+        columns["passengers"] = checker.read("Total" if name == "volumes" else "Volume")
     if name != "volumes":
         # With no Channel column, every interception was made at screening.
         given = "Channel" in cells
@@ -152,17 +159,11 @@ def _columns(name: str, checker: Checker, settings: PrepareSettings) -> dict[str
             read_channels(checker) if given else (0 * ones, ones < 0)
         )
     if name == "survey":
-        columns["found"] = checker.parsed(
-            "NC", lambda text: YES_NO.get(canonical("NC", text)), "is not 0 or 1"
-        )
+        columns["found"] = checker.read("NC")
     if name == "interceptions":
-        filters = {
-            "Risk": (HIGH_RISK, "high-risk or risk"),
-            "Declaration": (UNDECLARED, "undeclared, declared prompted or declared"),
-        }
-        for column, meanings in filters.items():
+        for column in FILTERS:
             wanted = column in cells and settings.finds == "high_risk"
-            columns[column] = checker.choices(column, *meanings) if wanted else ones
+            columns[column] = checker.read(column) if wanted else ones
     return columns
 
 

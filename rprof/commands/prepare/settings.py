@@ -12,7 +12,6 @@ from rprof.errors import SettingsError
 from rprof.months import Window
 from rprof.settings.checked import Checked, setting
 from rprof.settings.generate import other_channel_setting
-from rprof.settings.reading import reading_settings
 from rprof.settings.values import Columns, Paths, Switch, Text, Texts, must_be
 
 EXTRACTS = ("volumes", "channels", "interceptions", "survey", "schedules")
@@ -127,10 +126,6 @@ class PrepareSettings(Checked):
             raise SettingsError(f"The windows overlap: training is {train} and test is {test}.")
         _ = self.spellings, self.reissues, self.wholes, self.vouched_for  # refuse a bad one now
         self._set("ages", "{}:{}".format(*self.age_range))
-
-    @property
-    def date_order(self) -> str | None:
-        return reading_settings().date_order
 
     @cached_property
     def windows(self) -> dict[str, Window | int]:

@@ -120,7 +120,7 @@ class RObject:
 
 
 def reply_to(call: Future[Reply], meanwhile: Callable[[], None] = lambda: None) -> Reply:
-    # An endless wait does not notice Ctrl-C on Windows, or once Polars has been imported.
+    # An endless wait does not notice Ctrl-C on Windows.
     while not wait([call], timeout=0.1).done:
         meanwhile()
     return call.result()
