@@ -71,8 +71,8 @@ def saved(folder, tables):
     return [folder / f"raw_data/{name}.csv" for name in tables]
 
 
-def command(folder, *options, status=0):
-    return run("prepare", "-C", folder, "--port", "SIM", "--train", TRAIN, *options, status=status)
+def command(folder, *options, train=TRAIN, status=0):
+    return run("prepare", "-C", folder, "--port", "SIM", "--train", train, *options, status=status)
 
 
 # Extracts sent again
@@ -476,8 +476,8 @@ def test_each_port_rolls_by_itself():
 
 def test_too_few_months_are_used_with_a_note(tmp_path):
     saved(tmp_path, made())
-    options = ["--train", "60 months", "--test", "12 months", "--ages", "18:99"]
-    printed = command(tmp_path, *options, "--other-channel", "exit").stdout
+    options = ["--test", "12 months", "--ages", "18:99"]
+    printed = command(tmp_path, *options, "--other-channel", "exit", train="60 months").stdout
     assert "train has 36 of the 60 months" in printed
     periods = read_json(tmp_path / "input_data/periods.json")
     assert periods["train"] == {"first": "2015-01", "last": "2017-12", "years": 3, "set_aside": []}

@@ -75,13 +75,13 @@ class PrepareSettings(Checked):
         (),
         "Which of two files wins, where both have a port and month.",
         example=["volumes_v2.csv replaces volumes.csv in 2017-03"],
-        metavar="'NEW replaces OLD'",
+        metavar='"NEW replaces OLD"',
     )
     parts: Texts = setting(
         (),
         "Files that share ports and months, and are to be added together.",
         example=["volumes_T1*.csv + volumes_T2*.csv"],
-        metavar="'ONE + OTHER'",
+        metavar='"ONE + OTHER"',
     )
     record_id: Columns = setting(
         (),
