@@ -6,7 +6,9 @@ Scores and counts are simulated, and nothing is fitted. It exits with 1 if the t
 """
 
 import sys
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -19,8 +21,9 @@ from rprof.commands.compare.gain import PROXIES, Gain, Ranks
 from rprof.pathway import STANDARD, Characteristic
 
 RATE, RESAMPLES, TRAINING_YEARS, CITIZENSHIPS, AGES = 0.1, 400, 3, 12, 6
-# Flights, and a year's finds at screening and in the survey: a small port, Adelaide and Brisbane.
-PORTS = ((6, 300, 30), (24, 2_700, 60), (110, 6_000, 180))
+# Flights, and a year's finds at screening and in the survey: a small port, and Brisbane.
+PORTS = ((8, 1_000, 50), (110, 6_000, 180))
+TRIALS_A_PORT = 4
 GAPS = {"interceptions": 0.03, "survey": 0.1}  # in capture, between unequal models
 
 
@@ -29,6 +32,7 @@ class Case:
     flight_shock: float = 0  # the standard deviation of a flight's log rate in the test year
     family: float = 1  # the mean number found together
     citizenship_shock: float = 0
+    shocked: tuple[str, ...] = tuple(PROXIES)
     in_model: bool = True  # whether the flight is a characteristic
     in_data: bool = True
 
@@ -37,8 +41,8 @@ BOTH = Case(flight_shock=0.3, family=1.5)
 CASES = {
     "No clustering": Case(),
     "Families": Case(family=2),
-    "Flight shocks of 0.2": Case(flight_shock=0.2),
     "Flight shocks of 0.5": Case(flight_shock=0.5),
+    "The same, in the survey alone": Case(flight_shock=0.5, shocked=("survey",)),
     "Both": BOTH,
     "Both, flight not in the model": replace(BOTH, in_model=False),
 }
@@ -72,13 +76,13 @@ class World:
     def shock(self, name: str, sd: float) -> np.ndarray:
         return self.rng.normal(0, sd, self.keys[name].max() + 1)[self.keys[name]]
 
-    def period(self, years: int, *, shocked: bool) -> pd.DataFrame:
+    def period(self, years: int, shocked: tuple[str, ...] = ()) -> pd.DataFrame:
         shock = self.shock("flt", self.case.flight_shock)
         shock += self.shock("origin", self.case.citizenship_shock)
         table = pd.DataFrame(self.keys).astype({"flt": "category", "origin": "category"})
         for proxy, (found, among) in PROXIES.items():
             count = years * self.finds[proxy]
-            mean = count * self.expected * np.exp(shock * shocked) / self.case.family
+            mean = count * self.expected * np.exp(shock * (proxy in shocked)) / self.case.family
             row = np.repeat(np.arange(len(mean)), self.rng.poisson(mean))
             row = np.repeat(row, 1 + self.rng.poisson(self.case.family - 1, len(row)))
             # Half of a family's members are in another cohort of its flight and citizenship.
@@ -117,13 +121,20 @@ class World:
         return scores
 
 
-def trial(size: tuple[int, int, int], case: Case, rng: np.random.Generator) -> np.ndarray:
-    """Whether a difference is called: by proxy, for equal and unequal models, before and after."""
-    scores: list[np.ndarray] = []
-    while not scores:
+def trials_on(
+    size: tuple[int, int, int], case: Case, rng: np.random.Generator
+) -> Iterator[np.ndarray]:
+    """Without end. Making a port and its models is the slow part, so each serves several trials."""
+    while True:
         world = World(size, case, rng)
-        scores = world.models([0, *GAPS.values()])
-    train, test = world.period(TRAINING_YEARS, shocked=False), world.period(1, shocked=True)
+        if scores := world.models([0, *GAPS.values()]):
+            yield from (trial(world, scores) for _ in range(TRIALS_A_PORT))
+
+
+def trial(world: World, scores: list[np.ndarray]) -> np.ndarray:
+    """Whether a difference is called: by proxy, for equal and unequal models, by both methods."""
+    case, rng = world.case, world.rng
+    train, test = world.period(TRAINING_YEARS), world.period(1, case.shocked)
     seen = (x if case.in_data else x.drop(columns="flt") for x in (train, test))
     measured = measure_clustering(*seen, [Characteristic(x, STANDARD[x]) for x in world.names])
     called = []
@@ -136,14 +147,14 @@ def trial(size: tuple[int, int, int], case: Case, rng: np.random.Generator) -> n
     return np.reshape(called, (2, 2, 2)).swapaxes(1, 2)
 
 
-def main(trials: int = 400, seed: int = SEED) -> int:
-    print(f"{trials} simulated ports a line, seed {seed}. Percent, ignoring clusters → allowing.")
+def main(trials: int = 300, seed: int = SEED) -> int:
+    print(f"{trials} simulated trials a line, seed {seed}. Percent, ignoring clusters → allowing.")
     print("| Finds | Flights | Equal, interceptions | survey | Unequal, interceptions | survey |")
     held = []
     for name, case in (CASES | UNSEEN).items():
         for size in PORTS:
             rng = np.random.default_rng([seed, size[0], *name.encode()])
-            rates = 100 * np.mean([trial(size, case, rng) for _ in range(trials)], axis=0)
+            rates = 100 * np.mean(list(islice(trials_on(size, case, rng), trials)), axis=0)
             cells = (f"{a:.1f} → {b:.1f}" for a, b in rates.swapaxes(0, 1).reshape(-1, 2))
             print(f"| {name} | {size[0]} | {' | '.join(cells)} |", flush=True)
             held += list(rates[:, 0, 1]) * (name in CASES)

@@ -142,7 +142,7 @@ def test_the_dispersion_of_finds_in_pairs_is_two():
 
 def test_simulated_truth():
     rough = replace(SMALL, season=0.4, flight_noise=0.3, port_noise=0.1, test_screened_share=0.6)
-    assert sum(rprof.alerts(*simulate_surveys(rough, seed)).retrain for seed in range(20)) <= 1
+    assert sum(rprof.alerts(*simulate_surveys(rough, seed)).retrain for seed in range(20)) == 0
     for seed in range(5):
         tables = simulate_surveys(replace(SMALL, change=4, change_month=5), seed)
         got = row(rprof.alerts(*tables), CHANGED_FLIGHT)

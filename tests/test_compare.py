@@ -69,7 +69,7 @@ def test_every_candidate_beats_chance_on_the_true_rates(everything, small):
     passengers, truth = test["total_x"].to_numpy(float), test["true_approach_rate"].to_numpy()
     best = Gain.of(Ranks(truth), truth * passengers, passengers).area
     for name, ranks in everything.ranks.items():
-        assert 0.53 < Gain.of(ranks, truth * passengers, passengers).area < best, name
+        assert 0.6 < Gain.of(ranks, truth * passengers, passengers).area < best, name
     assert not everything.scores.T.duplicated().any()
 
 
@@ -86,7 +86,7 @@ def test_every_candidate_beats_chance_on_the_true_rates(everything, small):
 def test_a_candidate_is_the_profile_that_generate_would_make(everything, small, name, settings):
     made = rprof.generate(small.train_data, small.channel_volumes, screen_rate=0.1, **settings)
     risk = rprof.score(made, everything.test_data)["risk"]
-    np.testing.assert_allclose(expit(everything.scores[name]), risk, rtol=1e-7)
+    np.testing.assert_allclose(expit(everything.scores[name]), risk, rtol=1e-10)
 
 
 def test_candidates_share_their_common_fits(port, monkeypatch):
@@ -110,7 +110,7 @@ def test_with_and_without_a_characteristic():
     ):
         made = rprof.generate(port.train_data, port.channel_volumes, screen_rate=0.1, **options)
         risk = rprof.score(made, result.test_data)["risk"]
-        np.testing.assert_allclose(expit(result.scores[name]), risk, rtol=1e-7)
+        np.testing.assert_allclose(expit(result.scores[name]), risk, rtol=1e-10)
     assert at_ten(result, "without origin", "auc_verdict") == "worse"
 
 
@@ -158,7 +158,7 @@ def test_your_own_learner_takes_all_five_places(small):
         drop=["flt", "origin", "gender"],
     )
     risk = rprof.score(made, result.test_data)["risk"]
-    np.testing.assert_allclose(expit(result.scores["mine"]), risk, rtol=0.02)
+    np.testing.assert_allclose(expit(result.scores["mine"]), risk, rtol=1e-3)
     assert not hasattr(learner, "coef_")
 
 
@@ -208,7 +208,7 @@ def test_empirical_bayes_recovers_the_prior():
     trials = rng.integers(0, 200, 5000).astype(float)
     successes = rng.binomial(trials.astype(int), rng.beta(2, 38, 5000)).astype(float)
     np.testing.assert_allclose(
-        smoothed(successes, trials), (2 + successes) / (40 + trials), rtol=0.07
+        smoothed(successes, trials), (2 + successes) / (40 + trials), rtol=0.03
     )
 
 
@@ -217,7 +217,7 @@ def test_national_is_algorithm_1_on_the_ports_added_together(everything, small):
     pairs = ((x.train_data, x.channel_volumes) for x in (small, other))
     made = rprof.generate(*map(pd.concat, zip(*pairs, strict=True)), screen_rate=0.1)
     risk = rprof.score(made, everything.test_data)["risk"]
-    np.testing.assert_allclose(everything.scores["national"], logit(risk), atol=1e-6)
+    np.testing.assert_allclose(everything.scores["national"], logit(risk), atol=1e-9)
 
 
 def test_a_candidate_past_its_limit_is_refused_by_name_and_the_rest_run(port, monkeypatch):
@@ -301,7 +301,7 @@ def test_parity_with_the_r_script(split, port, settings):
     assert "have a gender that training lacks" in compare(port, test, models="glmer").summary()
     both = in_r.merge(ours, on=["model", "proxy", "screen_rate"])
     assert len(both) == 30
-    np.testing.assert_allclose(both["auc_x"], both["auc_y"], atol=2e-3)
+    np.testing.assert_allclose(both["auc_x"], both["auc_y"], atol=1e-5)
     in_r.assign(auc=in_r["auc"] + 1e-6).to_csv(path, index=False)
     assert "diverges is glmer: curves from R's" in run("parity", split, status=1).stdout
 

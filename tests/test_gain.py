@@ -79,7 +79,7 @@ def test_the_interval_for_a_capture_is_the_binomial_one(scale):
     row = table_of(finds, among, 4000, only=np.repeat([1, 0], [40, 160])).loc["only"]
     reach = 1.96 * np.sqrt(3 / 7 * 4 / 7 / finds.sum())
     assert row["captured"] == pytest.approx(3 / 7)
-    assert row["captured_upper"] - row["captured_lower"] == pytest.approx(2 * reach, rel=0.06)
+    assert row["captured_upper"] - row["captured_lower"] == pytest.approx(2 * reach, rel=0.03)
 
 
 def test_the_bootstrap_is_paired():
@@ -88,7 +88,7 @@ def test_the_bootstrap_is_paired():
     table = table_of(rng.binomial(30, risk), np.full(300, 30), a=risk, same=2 * risk, reverse=-risk)
     assert list(table["verdict"]) == ["baseline", "no clear difference", "worse"]
     assert table.loc["same", ["difference_lower", "difference_upper"]].abs().max() < 1e-12
-    assert table.loc["same", "captured_upper"] - table.loc["same", "captured_lower"] > 0.03
+    assert table.loc["same", "captured_upper"] - table.loc["same", "captured_lower"] > 0.05
 
 
 def test_paired_intervals_cover_the_true_difference():
@@ -98,7 +98,7 @@ def test_paired_intervals_cover_the_true_difference():
     truth = np.diff([gain(score, risk, among).area for score in scores.values()])[0]
     rows = [table_of(rng.binomial(among, risk), among, 200, **scores).loc["b"] for _ in range(150)]
     covered = [row["auc_difference_lower"] <= truth <= row["auc_difference_upper"] for row in rows]
-    assert 0.9 <= np.mean(covered) <= 0.99
+    assert 0.92 <= np.mean(covered) <= 0.98
 
 
 def test_no_step_of_a_curve_is_a_handful_of_passengers():
@@ -129,8 +129,8 @@ def test_the_size_of_families_and_of_flights_shocks_is_recovered(shock, family):
     rng = np.random.default_rng(1)
     periods = period(rng, 400, years=3), period(rng, 400, 1, shock, family)
     families, variances = measure_clustering(*periods, CELLS)["interceptions"].draw(200, rng)
-    assert np.median(families) == pytest.approx(family, rel=0.08)
-    assert np.sqrt(np.median(variances)) == pytest.approx(shock, abs=0.04)
+    assert np.median(families) == pytest.approx(family, rel=0.06)
+    assert np.sqrt(np.median(variances)) == pytest.approx(shock, abs=0.025)
 
 
 def test_equal_models_are_seldom_called_different_when_flights_have_good_and_bad_years():
@@ -152,3 +152,14 @@ def test_flights_that_training_lacks_are_treated_as_a_sample():
     train, test = period(rng, 5), period(rng, 5)
     test["flt"] = test["flt"].cat.rename_categories(lambda x: x + 10)
     assert set(measure_clustering(train, test, CELLS)["interceptions"].draw(9, rng)[1]) == {1}
+
+
+@pytest.mark.parametrize(("survey_shock", "low", "high"), [(0, 0, 0.15), (0.8, 0.4, 1)])
+def test_the_interceptions_narrow_the_surveys_shocks_but_cannot_hide_them(survey_shock, low, high):
+    rng = np.random.default_rng(2)
+    periods = [period(rng, 20, years).assign(svy=10 * years) for years in (3, 1)]
+    for table, shock in zip(periods, (0, survey_shock), strict=True):
+        luck = rng.lognormal(0, shock, 20).repeat(10)
+        table["svylkg"] = rng.poisson(0.1 * table["svy"] * luck)
+    variances = measure_clustering(*periods, CELLS)["survey"].draw(400, rng)[1]
+    assert low <= np.sqrt(np.quantile(variances, 0.9)) <= high

@@ -30,7 +30,7 @@ def test_a_resampled_survey_keeps_its_rates_and_nothing_else_changes(small):
     assert drawn["svy"].sum() == 500_000
     for name in ("svyscrn", "lkgscrn", "lkgexit"):
         assert drawn[name].sum() / 500_000 == pytest.approx(
-            data[name].sum() / data["svy"].sum(), rel=0.06
+            data[name].sum() / data["svy"].sum(), rel=0.02
         )
         assert not drawn[name][data[name] == 0].any()
     assert drawn[["total", "szrscrn"]].equals(data[["total", "szrscrn"]])
@@ -68,9 +68,9 @@ def test_intervals_cover_the_true_risk():
         inside = both["true_approach_rate"].between(both["risk_lower"], both["risk_upper"])
         covered.append(np.average(inside, weights=both["total_x"]))
         assert np.average(table["screen_frequency"], weights=table["total"]) == pytest.approx(
-            0.1, abs=0.003
+            0.1, abs=0.001
         )
-    assert 0.88 <= np.mean(covered) <= 0.99
+    assert 0.91 <= np.mean(covered) <= 0.98
 
 
 def test_ageing_shows_when_the_risks_have_moved():
@@ -148,7 +148,7 @@ def test_the_capture_lost_is_that_of_a_profile_without_the_characteristic(audite
     )
     expected = np.interp(rate, *(test / test.iloc[-1]).to_numpy().T)
     assert lost.loc[("origin", "interceptions"), "captured_without"] == pytest.approx(expected)
-    assert rate == pytest.approx(result.screened_share, abs=0.005)
+    assert rate == pytest.approx(result.screened_share, abs=0.0005)
 
 
 def test_a_group_that_is_screened_against_its_evidence_is_marked(audited):

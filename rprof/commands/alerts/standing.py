@@ -38,7 +38,7 @@ class Dismissal:
 
 
 class Standing(NamedTuple):
-    table: pd.DataFrame  # a row for each series
+    table: pd.DataFrame  # a row for each series; `first` and `last` are the months of its figures
     dismissals: tuple[Dismissal, ...]  # those that ended an alarm
 
 
@@ -66,6 +66,8 @@ def follow_alarms(
             alarming = judgement.verdict == "retrain"
             if alarming.any() or month == runs[-1]:
                 now = verdict_columns(seen, baseline, judgement)
+                first = seen.months[seen.test][judgement.starts()]
+                now |= {"first": np.maximum(first, covered + 1), "last": np.full_like(first, month)}
                 stale = standing & ~alarming
                 kept = {x: np.where(stale, kept.get(x, new), new) for x, new in now.items()}
                 kept["reason"][stale] = FADED

@@ -9,7 +9,6 @@ from rprof.arrays import Floats, Mask
 from rprof.commands.alerts.charts import Chart, chart_table, control_charts
 from rprof.commands.alerts.counts import CHARACTERISTICS, Counts
 from rprof.commands.alerts.settings import AlertSettings
-from rprof.months import month_name
 from rprof.privacy import too_small, withheld
 
 LIMITS, SUMS = ["centre", "lower", "upper"], ["cusum_high", "cusum_low"]
@@ -74,9 +73,9 @@ class Withholding:
             rows = self._among_series(sizes, np.zeros(len(sizes), dtype=bool))
             table.loc[rows, [f"{name}_finds", f"{name}_rate", "finds", "expected"]] = np.nan
         # The finds since a change, less the open months, would leave those of the hidden ones.
-        names = np.array([month_name(month) for month in counts.months[counts.test]])
-        since = names >= table["since"].fillna("").to_numpy(str)[:, np.newaxis]
-        unseen = (self.surveys * self.hidden)[:, counts.test]
-        rows = too_small((unseen * since).sum(axis=1)) | too_small((unseen * ~since).sum(axis=1))
+        first, last = (table.pop(x).to_numpy()[:, np.newaxis] for x in ("first", "last"))
+        months, unseen = counts.months[counts.test], (self.surveys * self.hidden)[:, counts.test]
+        within = (unseen * ((months >= first) & (months <= last))).sum(axis=1)
+        rows = too_small(within) | too_small(unseen.sum(axis=1) - within)
         table.loc[rows, ["finds", "expected"]] = np.nan
         return table

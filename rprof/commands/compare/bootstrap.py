@@ -16,6 +16,7 @@ from rprof.commands.compare.gain import PROXIES, Gain
 
 UNCLEAR = "no clear difference"
 NOISE = 1e-12
+BATCH = 200_000  # weights held at once
 
 
 def gain_table(
@@ -57,26 +58,25 @@ def _resampled(
     flat = credit[clusters.cohort].reshape(len(finds), -1)
     family, variance = clusters.draw(resamples, rng)
     picks = np.ceil(count / family).astype(int)
-    spread = np.sqrt(np.log1p(variance))[:, np.newaxis]
+    spread = np.sqrt(variance)[:, np.newaxis]
     shocks = rng.lognormal(0, spread, (resamples, clusters.flight.max() + 1))
     # Picking finds one by one is the quicker way while most cohorts have just one.
     sparse = count < 5 * len(finds)
     part_of = np.repeat(np.arange(len(finds)), finds.astype(int)) if sparse else None
 
-    def weights(resample: int) -> Floats:
+    def mean_credit(batch: slice) -> Floats:
+        sizes = picks[batch]
         if part_of is None:
-            picked = rng.multinomial(picks[resample], finds / count)
+            picked = rng.multinomial(sizes, finds / count)
         else:
-            picked = np.bincount(
-                part_of[rng.integers(count, size=picks[resample])], None, len(finds)
-            )
-        return np.asarray(picked * shocks[resample].take(clusters.flight))
+            cells = part_of.take(rng.integers(count, size=sizes.sum()))
+            cells += np.repeat(np.arange(len(sizes)) * len(finds), sizes)
+            picked = np.bincount(cells, None, len(sizes) * len(finds)).reshape(len(sizes), -1)
+        weights = picked * shocks[batch].take(clusters.flight, axis=1)
+        return np.asarray(weights @ flat / weights.sum(axis=1, keepdims=True))
 
-    batches = np.array_split(
-        np.arange(resamples), min(1 + resamples * len(finds) // 1_000_000, resamples)
-    )
-    tables = (np.array([weights(int(resample)) for resample in batch]) for batch in batches)
-    means = np.concatenate([x @ flat / x.sum(axis=1, keepdims=True) for x in tables])
+    step = max(1, BATCH // len(finds))
+    means = np.concatenate([mean_credit(slice(x, x + step)) for x in range(0, resamples, step)])
     return np.asarray(means.reshape(resamples, *credit.shape[1:]))
 
 

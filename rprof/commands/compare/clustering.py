@@ -17,7 +17,7 @@ from rprof.io.cohorts import cohort_numbers, columns_of
 from rprof.io.grouping import stacked
 from rprof.pathway import Characteristic
 
-# The variances of a flight's relative rate that are tried. At 1, it is as if whole flights were
+# The variances of a flight's log rate that are tried. At 1, it is much as if whole flights were
 # resampled, which is what remains when the periods share too few flights to tell.
 SHOCK_VARIANCES = np.linspace(0, 1, 101) ** 2
 
@@ -33,6 +33,7 @@ class Clustering:
     family_df: float = 1e9
     flight_df: float = 1e9
     misfit: Floats | None = None  # the flights' chi-squared, at each of SHOCK_VARIANCES
+    guide: "Clustering | None" = None  # a proxy with more finds on the same flights
 
     @classmethod
     def independent(cls, finds: Floats) -> "Clustering":
@@ -41,16 +42,25 @@ class Clustering:
         return cls(finds, rows, 0 * rows)
 
     def draw(self, count: int, rng: np.random.Generator) -> tuple[Floats, Floats]:
-        """Plausible values of `family`, and of the variance of a flight's relative rate.
+        """Plausible values of `family`, and of the variance of a flight's log rate.
 
         Drawing these carries their own uncertainty, which is large at a port with few flights.
         """
         family = self.family * self.family_df / rng.chisquare(self.family_df, count)
-        variance = np.zeros(count)
-        if self.misfit is not None:
-            luck = rng.chisquare(self.flight_df, count) if self.flight_df else variance - 1
-            variance = np.interp(-luck, -self.misfit, SHOCK_VARIANCES)
+        variance = self._variance_at(rng.chisquare(max(self.flight_df, 1), count))
+        if self.guide:
+            # The survey is too small to rule out wild years, but the interceptions can. They do
+            # not overrule what the survey itself shows.
+            shown = self._variance_at(np.array(self.flight_df))
+            variance = np.minimum(variance, np.maximum(self.guide.draw(count, rng)[1], shown))
         return np.maximum(family, 1), variance
+
+    def _variance_at(self, chi_squared: Floats) -> Floats:
+        if self.misfit is None:
+            return 0 * chi_squared
+        if not self.flight_df:
+            return np.full_like(chi_squared, SHOCK_VARIANCES[-1], float)
+        return np.asarray(np.interp(-chi_squared, -self.misfit, SHOCK_VARIANCES))
 
 
 def measure_clustering(
@@ -73,7 +83,7 @@ def measure_clustering(
     cell, examples = cohort_numbers(columns_of(both, cells), len(both))
     flight = cohort_numbers(columns_of(both.iloc[examples], groups[:1]), len(examples))[0]
     periods = list(zip((earlier, test), np.split(cell, [len(earlier)]), strict=True))
-    measured = {}
+    measured: dict[str, Clustering] = {}
     for proxy in Gain.proxies_in(test):
         old_finds, old_among, finds, among = (
             np.bincount(rows, table[name], len(examples)).astype(float)
@@ -93,6 +103,7 @@ def measure_clustering(
             family,
             family_df,
             *pairs.between_flights(max(family, 1)),
+            guide=measured.get("interceptions"),
         )
     return measured
 
@@ -132,7 +143,12 @@ class _Pairs:
         if (whole := weight @ expected) < 1:
             return 1, Clustering.family_df
         df = whole**2 / ((weight * expected) ** 2).sum()
-        return self._to_test(float(weight @ residual**2 / whole)), float(df)
+        finds, ratio = np.bincount(self.flight, self.finds + self.old_finds)[self.flight], 1.0
+        for _ in range(4):
+            # A flight of few families looks less variable than it is, by the usual n ÷ (n − 1).
+            families = np.maximum(finds / max(ratio, 1), 2)
+            ratio = weight @ residual**2 / (weight @ (expected * families / (families - 1)))
+        return self._to_test(float(ratio)), float(df)
 
     def between_flights(self, family: float) -> tuple[float, Floats]:
         """The degrees of freedom, and Cochran's Q for the flights' changes (Paule and Mandel)."""
