@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -180,7 +181,7 @@ class Checker:
         shown = []
         for name in columns:
             header, value = self.table.headers[name], str(self.table.cells[name].shown(row))
-            private = name in CLOSED or PERSONAL.search(value) or len(value) > 40
+            private = name in CLOSED or PERSONAL.search(normalize("NFC", value)) or len(value) > 40
             shown.append(f"{header} (not shown)" if private else f"{header} = {value!r}")
         return ", ".join(shown)
 
