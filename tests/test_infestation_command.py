@@ -56,7 +56,62 @@ def test_estimate_then_sample_size_then_pass_fail(tmp_path):
         2,
     ]
     assert not (tmp_path / "plots/infestation_bias.pdf").exists()
-    assert "no sigma" in run("sample-size", "-C", tmp_path, "--pathway", "rosa", status=1).stderr
+    said = run("sample-size", "-C", tmp_path, "--pathway", "IRIS", "--pathway", "rosa").stdout
+    assert "records of Rosa show too little" in said
+    leakage = read(tmp_path / "output_data/infestation_leakage.csv").drop_duplicates("pathway")
+    assert list(leakage["pathway"]) == ["Iris", "Rosa"]
+    shrunken = read(tmp_path / "output_data/infestation.csv")["p_shrunk"]
+    assert list(leakage["p_mean"]) == pytest.approx(list(shrunken[::-1]), rel=1e-3)
+
+
+def test_allocate_writes_what_save_does(tmp_path):
+    records = rprof.infestation.simulate_consignments(pathways=4, consignments=30)
+    records.to_csv(file := tmp_path / "lots.csv", index=False)
+    (coming := tmp_path / "next.csv").write_text(
+        f"Pathway;Consignments;Units\n{records['pathway'][0].lower()};40;9000\n=New;10;500\n"
+    )
+    options = ["--mean-sample", 60, "--weight", "=new=2.5", "--arrivals", coming]
+    said = run("allocate", file, "-C", tmp_path, *options, "--backtest", "--splits", 10).stdout
+    assert "With 3,000 units" in said
+    assert "over 10 splits" in said
+    plan = read(tmp_path / "output_data/infestation_allocation.csv")
+    assert list(plan)[:5] == [
+        "pathway",
+        "consignments",
+        "sample_size",
+        "leaked",
+        "leaked_if_uniform",
+    ]
+    assert plan.set_index("pathway")["weight"].to_dict() == {records["pathway"][0]: 1, "'=New": 2.5}
+    assert len(read(tmp_path / "output_data/infestation_left_out.csv")) == 3
+    assert "=New" in text_of(tmp_path / "plots/infestation_allocation.pdf")
+    assert "Equal samples" in text_of(tmp_path / "plots/infestation_frontier.pdf")
+    assert "Held-out leakage" in rprof.report(tmp_path).read_text("utf-8")
+
+    result = rprof.infestation.allocate(records, coming, mean_sample=60, weight={"=New": 2.5})
+    rprof.save(result, tmp_path)
+    pd.testing.assert_frame_equal(read(tmp_path / "output_data/infestation_allocation.csv"), plan)
+    assert not (tmp_path / "output_data/infestation_backtest.csv").exists()
+
+
+def test_run_allocates_once_a_budget_is_set(tmp_path):
+    written(tmp_path, COUNTS + "Iris,0,600\nIris,150,600\n")
+
+    def status():
+        return rprof.run(tmp_path).steps.set_index("step").loc["infestation allocate", "status"]
+
+    assert status() == "left out"
+    (tmp_path / "rprof.toml").write_text("[infestation]\nbudget = 1800\nfixed = {iris = 250}\n")
+    assert [status(), status()] == ["done", "up to date"]
+    page = (tmp_path / "report.html").read_text("utf-8")
+    assert all(text in page for text in ("Where should the inspections go?", "fixed", "too few"))
+    (tmp_path / "input_data/consignment_arrivals.csv").write_text(
+        "pathway,consignments,units\nNA,6,5000\n"
+    )
+    assert "consignment_arrivals.csv changed" in rprof.report(tmp_path).read_text("utf-8")
+    assert status() == "done"
+    plan = read(tmp_path / "output_data/infestation_allocation.csv")
+    assert plan[["pathway", "sample_size"]].to_numpy().tolist() == [["NA", 300]]
 
 
 def test_simulate_writes_three_figures_with_their_numbers(tmp_path):
@@ -135,6 +190,8 @@ def test_bad_records_are_named_and_nothing_is_written(tmp_path, text, options, m
         ("estimate --infested k --sampled k", 1, "cannot share"),
         ("estimate --paper-filters --min-sampled 2000", 1, "above max_sampled"),
         ("estimate", 1, "consignments.csv: no such file"),
+        ("allocate", 1, "--mean-sample 150"),
+        ("allocate --budget 9 --weight Rosa=1,5", 1, "such as Rosa=3"),
         ("simulate --replicates 1000000", 1, "past the limit"),
         ("simulate --alpha nan", 1, "alpha must be"),
         ("sample-size", 1, "Give a rate"),
@@ -152,4 +209,5 @@ def test_options(tmp_path, words, status, message):
 def test_the_manuals_example():
     page = (ROOT / "docs/infestation.md").read_text("utf-8")
     exec(re.search("```python\n(.*?)```", page, re.DOTALL)[1], names := {})
+    assert all(f"`{re.sub('_(lower|upper)$', '', x)}`" in page for x in names["plan"].pathways)
     assert all(f"`{re.sub('_(lower|upper|se)$', '', x)}`" in page for x in names["result"].pathways)

@@ -20,6 +20,7 @@ MONTHLY_DATA = Path("input_data/monthly_data.csv")
 MONTHLY_CHANNELS = Path("input_data/monthly_channels.csv")
 PERIODS = Path("input_data/periods.json")
 CONSIGNMENTS = Path("input_data/consignments.csv")
+ARRIVALS = Path("input_data/consignment_arrivals.csv")
 TRUTH = Path("input_data/simulated_truth.csv")
 
 TRAINING = (TRAIN_DATA, CHANNEL_VOLUMES)
@@ -35,6 +36,7 @@ OPTION_FOR = {
     VOLUMES: "volumes",
     SCHEDULE: "schedules",
     AIRPORTS: "airports",
+    ARRIVALS: "arrivals",
 }
 OTHER_FORMS = (".xlsx", ".parquet", ".csv.gz", ".tsv", ".txt")
 

@@ -1,12 +1,18 @@
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import click
 
-from rprof.command import EVIDENCE, Command, Job
-from rprof.commands.infestation.settings import ExperimentSettings, InfestationSettings
+from rprof.command import EVIDENCE, Command, Job, Options
+from rprof.commands.infestation.settings import (
+    AllocationSettings,
+    ExperimentSettings,
+    InfestationSettings,
+)
 from rprof.options import FILE
 from rprof.project import files
+from rprof.settings.checked import Checked
 from rprof.settings.reading import ReadingSettings
 
 
@@ -38,7 +44,7 @@ class Estimate(Command):
     """
 
     name = "infestation estimate"
-    settings = (InfestationSettings, ReadingSettings)
+    settings: Sequence[type[Checked]] = (InfestationSettings, ReadingSettings)
     section = "infestation"
     extras = (click.Argument(["file"], type=FILE, required=False),)
     needs = (files.CONSIGNMENTS,)
@@ -48,6 +54,37 @@ class Estimate(Command):
 
     def inputs(self, job: Job) -> list[Path]:
         return [job.options.get("file") or job.path(files.CONSIGNMENTS)]
+
+
+class Allocate(Estimate):
+    """Share a budget of inspected units among the pathways, for the least leakage.
+
+    FILE and its columns are as for estimate. Consignments come as often as in those records,
+    unless --arrivals names a table of pathway, consignments, and the units in each.
+
+    \b
+      rprof infestation allocate lots.csv --pathway genus --mean-sample 150 --backtest
+      rprof infestation allocate --budget 500000 --weight Rosa=3 --fixed Citrus=600
+      rprof infestation allocate --mean-sample 150 --units lot_size --by-size
+    """
+
+    name = "infestation allocate"
+    settings = (AllocationSettings, InfestationSettings, ReadingSettings)
+    may_read = (files.ARRIVALS,)
+    uses_r = False
+    saves = "Allocation"
+    in_report = "The allocation of inspections"
+
+    def inputs(self, job: Job) -> list[Path]:
+        return [*super().inputs(job), job.path(files.ARRIVALS)]
+
+    def obstacle(self, job: Job) -> str | None:
+        settings = job.settings(AllocationSettings)
+        unset = "no mean_sample or budget is set, under [infestation] in rprof.toml"
+        return super().obstacle(job) or (None if settings.mean_sample or settings.budget else unset)
+
+    def options_behind(self, result: Any) -> Options:
+        return dict(result.reading.changed() | result.settings.changed())
 
 
 class Simulate(Command):
@@ -93,7 +130,12 @@ class SampleSize(Command):
             ["--alpha"], type=float, help="A pathway's median rate, on the cloglog scale."
         ),
         click.Option(["--sigma"], type=float, help="Its spread between consignments."),
-        click.Option(["--pathway"], metavar="NAME", help="Take both from infestation.csv."),
+        click.Option(
+            ["--pathway"],
+            metavar="NAME",
+            multiple=True,
+            help="Take both from infestation.csv. Repeatable.",
+        ),
     )
     saves = "Leakage"
 
@@ -101,4 +143,4 @@ class SampleSize(Command):
         return dict(job.options)
 
 
-COMMANDS = [Infestation(), Estimate(), Simulate(), SampleSize()]
+COMMANDS = [Infestation(), Estimate(), Allocate(), Simulate(), SampleSize()]

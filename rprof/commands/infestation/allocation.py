@@ -12,7 +12,14 @@ from rprof.commands.infestation.backtest import EQUAL, VOLUMES, backtest
 from rprof.commands.infestation.consignments import read_consignments
 from rprof.commands.infestation.filters import apply_filters
 from rprof.commands.infestation.optimiser import Lots, Queue, alike, at
-from rprof.commands.infestation.plan import AS_EQUAL, AS_TODAY, PLANNED, TODAY, Allocation
+from rprof.commands.infestation.plan import (
+    AS_EQUAL,
+    AS_TODAY,
+    NOT_ARRIVING,
+    PLANNED,
+    TODAY,
+    Allocation,
+)
 from rprof.commands.infestation.pooling import pool
 from rprof.commands.infestation.result import WITHOUT_COUNTS
 from rprof.commands.infestation.settings import USUAL_UNITS, AllocationSettings, InfestationSettings
@@ -20,10 +27,12 @@ from rprof.commands.infestation.trade import Trade, lots_of, read_trade
 from rprof.errors import SettingsError, listed
 from rprof.io.reading import Source
 from rprof.settings.checked import refuse_unknown
+from rprof.settings.reading import takes_reading_settings
 
 POINTS = 60  # on the curve of leakage against budget
 
 
+@takes_reading_settings
 def allocate(consignments: Source, arrivals: Source | None = None, **settings: Any) -> Allocation:
     """Share a budget of inspected units among pathways. A table is a DataFrame or a Path.
 
@@ -110,8 +119,13 @@ def allocate_records(
     if settings.backtest:
         tested = backtest(trade, budget / arriving, reading.expected_sigma, settings, progress)
     notes = _notes(trade, lots, budget, from_records=arrivals is None)
+    absent = trade.pathways.drop(index=lots.pathway.tolist()).rename(
+        columns={"records": "consignments"}
+    )
+    absent = absent[["pathway", "consignments"]].assign(reason=NOT_ARRIVING)
+    left_out = pd.concat([dropped.drop(columns="failed"), absent], ignore_index=True)
     return Allocation(
-        table, totals, frontier, tested, dropped, notes, records.columns, reading, settings
+        table, totals, frontier, tested, left_out, notes, records.columns, reading, settings
     )
 
 

@@ -8,7 +8,7 @@ from rprof.commands.infestation.figures import MOST_SHOWN
 from rprof.figures.style import FAINT, HIGHER, INK, LOWER, RULE, as_pdf, house_style, shortened
 
 
-def draw(plan: Table, frontier: Table, marks: Table) -> dict[str, bytes]:
+def draw_allocation(plan: Table, frontier: Table, marks: Table) -> dict[str, bytes]:
     with house_style():
         return {
             "infestation_allocation.pdf": _sizes(plan),
@@ -62,7 +62,7 @@ def _frontier(frontier: Table, marks: Table, weighted: bool) -> bytes:
         ("leaked", "Planned", LOWER),
     ):
         axes.plot(frontier["mean_sample"], frontier[name], color=colour, label=label)
-    for i, marker in enumerate("osx"[: len(marks["plan"])]):
+    for i, marker in enumerate("osx"):
         place = marks["mean_sample"][i], marks["leaked"][i]
         axes.plot(*place, marker, color=INK, clip_on=False, label=marks["plan"][i].capitalize())
     axes.set(xlim=(0, None), ylim=(0, None))

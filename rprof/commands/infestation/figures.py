@@ -101,25 +101,35 @@ def _bias(table: Table) -> bytes:
     return as_pdf(figure)
 
 
-def draw_leakage(table: Table) -> dict[str, bytes]:
-    caption = (
-        f"A pathway with \N{GREEK SMALL LETTER ALPHA} = {table['alpha'][0]:.4g} and "
-        f"\N{GREEK SMALL LETTER SIGMA} = {table['sigma'][0]:.4g}, whose mean rate is "
-        f"{100 * table['p_mean'][0]:.3g}%.\nThe numbers are in infestation_leakage.csv."
-    )
+def draw_leakage(every: Table) -> dict[str, bytes]:
+    names = every.get("pathway", np.full(len(every["alpha"]), ""))
+    distinct = list(dict.fromkeys(names))
+    size = (5.6, 3.6) if len(distinct) == 1 else (3.6, 3.0)
+    caption = "The numbers are in infestation_leakage.csv."
     with house_style():
-        figure, (axes,) = panels(1, "What each sample size stops", caption, (5.6, 3.6))
-        for name, label, colour in (
-            ("stopped", "Consignments stopped", LOWER),
-            ("share_leaked", "Infested units let through", HIGHER),
-        ):
-            axes.plot(table["sampled"], table[name], "o-", color=colour, label=label, clip_on=False)
-        axes.set(xscale="log", ylim=(0, 1))
-        ticks = table["sampled"][:: 1 + len(table["sampled"]) // 10]
-        axes.set_xticks(ticks, [f"{size:,}" for size in ticks])
-        axes.minorticks_off()
-        axes.yaxis.set_major_formatter(PercentFormatter(1))
-        axes.grid(color=RULE, linewidth=0.6)
-        axes.legend(loc="lower left", bbox_to_anchor=(-0.02, 1), ncols=2, frameon=False)
-        head(axes, "", "Units sampled from each consignment")
+        figure, made = panels(len(distinct), "What each sample size stops", caption, size, gap=0.6)
+        for axes, pathway in zip(made, distinct, strict=True):
+            table = {name: values[names == pathway] for name, values in every.items()}
+            for name, label, colour in (
+                ("stopped", "Consignments stopped", LOWER),
+                ("share_leaked", "Infested units let through", HIGHER),
+            ):
+                axes.plot(
+                    table["sampled"], table[name], "o-", color=colour, label=label, clip_on=False
+                )
+            axes.set(xscale="log", ylim=(0, 1))
+            ticks = table["sampled"][:: 1 + len(table["sampled"]) // 10]
+            axes.set_xticks(ticks, [f"{units:,}" for units in ticks], size=7)
+            axes.minorticks_off()
+            axes.yaxis.set_major_formatter(PercentFormatter(1))
+            axes.grid(color=RULE, linewidth=0.6)
+            title = (
+                f"{shortened(pathway)}: "
+                * bool(pathway)
+                + f"\N{GREEK SMALL LETTER ALPHA} = {table['alpha'][0]:.3g}, "
+                f"\N{GREEK SMALL LETTER SIGMA} = {table['sigma'][0]:.3g}, "
+                f"mean {100 * table['p_mean'][0]:.3g}%"
+            )
+            head(axes, title, "Units sampled from each consignment")
+        figure.legend(*made[0].get_legend_handles_labels(), loc="upper right", frameon=False)
         return {"infestation_leakage.pdf": as_pdf(figure)}

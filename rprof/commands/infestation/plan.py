@@ -13,6 +13,7 @@ from rprof.text import bullets, titled_table, wrapped
 
 PLANNED, TODAY = "this plan", "today's samples"
 AS_EQUAL, AS_TODAY = "planned to match equal samples", "planned to match today"
+NOT_ARRIVING = "not among the arrivals"
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +24,7 @@ class Allocation:
     totals: pd.DataFrame  # this plan beside the others
     frontier: pd.DataFrame  # leakage against budget
     backtest: pd.DataFrame | None
-    dropped: pd.DataFrame  # by the filters
+    left_out: pd.DataFrame  # records that the filters dropped, and pathways that do not arrive
     notes: list[str]
     columns: dict[str, str]
     reading: InfestationSettings
@@ -38,7 +39,7 @@ class Allocation:
         )
         blocks = [
             wrapped(lead),
-            *filtered(self.dropped, table["pathway"]),
+            *filtered(self.left_out[self.left_out["reason"] != NOT_ARRIVING], table["pathway"]),
             *map(wrapped, findings(table, self.totals, self.backtest)),
             *(titled_table(f"{title}:", rows) for title, rows in shown.items()),
             *bullets("Notes:", self.notes),

@@ -1,12 +1,16 @@
 """A sample size, or what each size stops and lets through on a pathway."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from math import isnan
 from pathlib import Path
 
 import click
+import pandas as pd
 
 from rprof.command import Job
+from rprof.commands.infestation.consignments import read_names
+from rprof.commands.infestation.formats import interval
+from rprof.commands.infestation.names import position_of
 from rprof.commands.infestation.sampling import (
     USUAL_SIZES,
     Leakage,
@@ -14,16 +18,16 @@ from rprof.commands.infestation.sampling import (
     leakage,
     sample_size,
 )
-from rprof.errors import InputError, listed
+from rprof.errors import InputError
 from rprof.figures.artist import arrays_of, draw
-from rprof.io.checks import CODE, Checker, number
-from rprof.io.codes import canonical
+from rprof.io.checks import Checker
 from rprof.io.layout import Layout
 from rprof.io.reading import read_table
 from rprof.project import files
 from rprof.project.staging import Staging
 
 LEAKAGE = files.OUTPUTS / "infestation_leakage.csv"
+POOLED = ("alpha_shrunk", "sigma_shrunk", "p_shrunk_lower", "p_shrunk_upper")
 Answer = Leakage | list[SamplePlan]
 
 
@@ -37,31 +41,38 @@ def compute(job: Job) -> Answer:
         ]
     if rate is not None or sensitivity is not None:
         raise click.UsageError("--rate and --sensitivity do not apply to a whole pathway.")
+    sizes = sampled or USUAL_SIZES
     if pathway is not None and alpha is None and sigma is None:
-        alpha, sigma = fitted_pathway(job.folder, pathway)
-    elif pathway is not None or alpha is None or sigma is None:
+        return of_pathways(job.folder, pathway, sizes)
+    if pathway is not None or alpha is None or sigma is None:
         raise click.UsageError("Give both --alpha and --sigma, or else --pathway.")
-    return leakage(alpha, sigma, sampled or USUAL_SIZES)
+    return leakage(alpha, sigma, sizes)
 
 
-def fitted_pathway(folder: Path, name: str) -> tuple[float, float]:
-    """The alpha and sigma that `estimate` found for a pathway."""
+def of_pathways(folder: Path, wanted: Sequence[str], sizes: Sequence[int]) -> Leakage:
+    """At the alpha and sigma that `estimate` found: a pathway's own, or else the pooled ones."""
     path = folder / files.INFESTATION
     if not path.exists():
         raise InputError(f"{path}: no such file. Run rprof infestation estimate first.")
-    layout = Layout({"pathway": CODE} | dict.fromkeys(["alpha", "sigma"], number(blank_ok=True)))
-    checker = Checker(read_table(path, layout))
-    names, code = list(checker.read("pathway")), canonical("pathway", name)
-    alpha, sigma = (checker.read(column) for column in ("alpha", "sigma"))
+    checker = Checker(read_table(path, Layout(["pathway", "alpha", "sigma"], POOLED)))
+    names = list(read_names(checker, "pathway"))
+    numbers = {x: checker.numbers(x, blank_ok=True) for x in checker.table.cells if x != "pathway"}
     checker.raise_problems()
-    if code not in names:
-        raise InputError(f"{path}: no pathway {name!r}. It has {listed(sorted(names))}.")
-    if isnan(sigma[row := names.index(code)]):
-        raise InputError(
-            f"{path}: the records of {code} give no sigma. Choose an --alpha and --sigma from "
-            "infestation_assumed_sigma.csv."
-        )
-    return float(alpha[row]), float(sigma[row])
+    tables, notes = [], []
+    for place in dict.fromkeys(position_of(name, names, path) for name in wanted):
+        row, name = {x: float(values[place]) for x, values in numbers.items()}, names[place]
+        alpha, sigma = row["alpha"], row["sigma"]
+        if not sigma > 0 and row.keys() >= set(POOLED):
+            alpha, sigma, low, high = (row[x] for x in POOLED)
+            notes.append(
+                f"The records of {name} show too little of how its consignments differ, so these "
+                f"figures are from pooling. Its mean may be anywhere from {interval(low, high)}."
+            )
+        elif isnan(sigma):
+            raise InputError(f"{path}: {name} has no sigma. Run rprof infestation estimate again.")
+        tables.append(leakage(alpha, sigma, sizes).sizes.assign(pathway=name))
+    table = pd.concat(tables, ignore_index=True)
+    return Leakage(table["alpha"][0], table["sigma"][0], table, notes)
 
 
 def write(result: Answer, out: Staging) -> None:

@@ -62,14 +62,21 @@ def sample_size(
 
 @dataclass(frozen=True, eq=False)
 class Leakage:
-    """`sizes` has a row for each sample size."""
+    """`sizes` has a row for each sample size, on each pathway if any are named."""
 
-    alpha: float
+    alpha: float  # of the first
     sigma: float
     sizes: pd.DataFrame
+    notes: Sequence[str] = ()
 
     def summary(self) -> str:
-        table = self.sizes
+        named = self.sizes.groupby(self.sizes.get("pathway", lambda _: ""), sort=False)
+        blocks = (self._block(str(name), rows) for name, rows in named)
+        return "\n\n".join([*blocks, *map(wrapped, self.notes)])
+
+    @staticmethod
+    def _block(name: str, table: pd.DataFrame) -> str:
+        alpha, sigma = table[["alpha", "sigma"]].iloc[0]
         headings = {
             "stopped": "consignments stopped",
             "share_leaked": "infestation let through",
@@ -78,16 +85,18 @@ class Leakage:
         shown = table[list(headings)].map(percent).rename(columns=headings)
         shown.insert(0, "sample", table["sampled"])
         lead = (
-            f"With alpha {self.alpha:.4g} and sigma {self.sigma:.4g}, the median infestation rate "
-            f"is {percent(float(rate_of(self.alpha)))} and the mean is "
+            f"With alpha {alpha:.4g} and sigma {sigma:.4g}, the median infestation rate "
+            f"is {percent(float(rate_of(alpha)))} and the mean is "
             f"{percent(table['p_mean'].iloc[0])}."
         )
         moral = (
             "Consignments differ, so a sample stops the worst of them first."
-            if self.sigma
+            if sigma
             else "If all consignments are alike, those accepted are no cleaner than those stopped."
         )
-        return "\n\n".join([wrapped(f"{lead} {moral}"), "\n".join(table_lines(shown))])
+        return "\n\n".join(
+            [wrapped(f"{name}: " * bool(name) + f"{lead} {moral}"), "\n".join(table_lines(shown))]
+        )
 
 
 def leakage(alpha: float, sigma: float, sampled: int | Sequence[int] = USUAL_SIZES) -> Leakage:

@@ -1,5 +1,6 @@
 """The settings of `rprof infestation`."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any
 
@@ -9,9 +10,8 @@ from pydantic.dataclasses import dataclass
 
 from rprof.errors import SettingsError
 from rprof.names import header_key
-from rprof.settings.checked import Checked, setting, several
+from rprof.settings.checked import Checked, setting
 from rprof.settings.values import (
-    AS_GIVEN,
     ASCENDING,
     ONE_OR_MORE,
     Between,
@@ -19,6 +19,8 @@ from rprof.settings.values import (
     Seed,
     Switch,
     Text,
+    Texts,
+    checked,
     must_be,
 )
 
@@ -111,31 +113,12 @@ class InfestationSettings(Checked):
         return {role: name for role in COLUMNS if (name := getattr(self, role)) is not None}
 
 
-def _pairs(given: Any) -> Any:
-    """A table in rprof.toml or a dict, or else options such as Rosa=3."""
-    if isinstance(given, Mapping):
-        return list(given.items())
-    return [_pair(item) if isinstance(item, str) else item for item in several(given)]
+def _as_options(given: Any) -> Any:
+    """A dict, or a table in rprof.toml, stands for options such as Rosa=3."""
+    return [f"{name}={x}" for name, x in given.items()] if isinstance(given, Mapping) else given
 
 
-def _pair(text: str) -> tuple[str, float]:
-    name, _, number = text.rpartition("=")
-    return name, float(number)
-
-
-Name = Annotated[str, Len(1)]
-Weights = Annotated[
-    Sequence[tuple[Name, Positive]],
-    BeforeValidator(_pairs),
-    AS_GIVEN,
-    must_be("a pathway with its weight, such as Rosa=3", never=()),
-]
-FixedSamples = Annotated[
-    Sequence[tuple[Name, Sample]],
-    BeforeValidator(_pairs),
-    AS_GIVEN,
-    must_be("a pathway with its sample size, such as Rosa=600", never=()),
-]
+ByPathway = Annotated[Texts, BeforeValidator(_as_options)]
 
 
 @dataclass(frozen=True)
@@ -148,10 +131,15 @@ class AllocationSettings(Checked):
     budget: Positive | None = setting(None, "Or their total.", example=1_000_000)
     floor: Sample = setting(20, "The smallest sample, so that every pathway is watched.")
     ceiling: Annotated[int, Between(1, LARGEST_SAMPLE)] = setting(600, "The largest sample.")
-    weight: Weights = setting(
-        (), "The harm of a pathway's leaked unit, where the rest are 1.", metavar="PATHWAY=WEIGHT"
+    weight: ByPathway = setting(
+        (),
+        "The harm of a pathway's leaked unit, where the rest are 1.",
+        metavar="PATHWAY=WEIGHT",
+        example=["Rosa=3"],
     )
-    fixed: FixedSamples = setting((), "A sample that regulation sets.", metavar="PATHWAY=UNITS")
+    fixed: ByPathway = setting(
+        (), "A sample that regulation sets.", metavar="PATHWAY=UNITS", example=["Rosa=600"]
+    )
     units: Text | None = _column("The column of units in each consignment.")
     by_size: Switch = setting(False, "Let a pathway's samples grow with the consignment's size.")
     backtest: Switch = setting(False, "Plan on half of the records, and score on the rest.")
@@ -170,6 +158,21 @@ class AllocationSettings(Checked):
             raise SettingsError("Give mean_sample or budget. Not both.")
         if self.floor > self.ceiling:
             raise SettingsError(f"floor, {self.floor}, is above ceiling, {self.ceiling}.")
+        for name in ("weight", "fixed"):
+            self.by_pathway(name)
+
+    def by_pathway(self, name: str) -> list[tuple[str, float]]:
+        """`weight` or `fixed`, as names and numbers."""
+        pairs = []
+        for text in getattr(self, name):
+            if not (match := re.fullmatch(r"(.+)= *(-?[0-9]+\.?[0-9]*(?:e[-+]?[0-9]+)?) *", text)):
+                example = self.about()[name].example[0]
+                raise SettingsError(
+                    f"{name} must be a pathway and a number, such as {example}, not {text!r}."
+                )
+            kind = Positive if name == "weight" else Sample
+            pairs.append((match[1], checked(name, float(match[2]), kind)))
+        return pairs
 
 
 @dataclass(frozen=True)

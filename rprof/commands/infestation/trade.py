@@ -1,6 +1,6 @@
 """What is to arrive on each pathway, and the limits that a plan must keep to."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -45,12 +45,12 @@ def read_trade(
     else:
         coming, groups = _read_arrivals(arrivals, groups, records.columns)
     names = list(groups.index)
-    fixed = _for_each(names, settings.fixed, "fixed")
+    fixed = _for_each(names, settings, "fixed")
     pathways = {
         "pathway": names,
         "group": groups.to_numpy(),
         "records": np.bincount(samples["pathway"], samples["consignments"], len(names)).astype(int),
-        "weight": _for_each(names, settings.weight, "weight").fillna(1),
+        "weight": _for_each(names, settings, "weight").fillna(1),
         "fixed": fixed.notna(),
         "least": fixed.fillna(settings.floor),
         "most": fixed.fillna(settings.ceiling),
@@ -133,10 +133,10 @@ def _read_arrivals(
     return rows[rows["consignments"] > 0], groups
 
 
-def _for_each(names: list[str], given: Sequence[tuple[str, float]], setting: str) -> pd.Series:
+def _for_each(names: list[str], settings: AllocationSettings, setting: str) -> pd.Series:
     """A setting's value for each pathway that it names, and NaN for the rest."""
     values = np.full(len(names), np.nan)
-    for name, value in given:
+    for name, value in settings.by_pathway(setting):
         if not np.isnan(values[position := position_of(name, names, setting)]):
             raise SettingsError(f"{setting} names {names[position]} twice.")
         values[position] = value
