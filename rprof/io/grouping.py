@@ -35,21 +35,8 @@ def _renumbered(key: Ints, span: int) -> tuple[Ints, int]:
     if span <= len(key):  # few enough to look up, which is quicker than sorting
         present = np.bincount(key, minlength=span) > 0
         return (np.cumsum(present) - 1)[key], int(present.sum())
-    bits = len(key).bit_length()
-    if span << bits < 2**63:  # with the row packed in, a plain sort does the job of an argsort
-        ordered = key << bits
-        ordered |= np.arange(len(key))
-        ordered.sort()
-        order = ordered & ((1 << bits) - 1)
-        ordered >>= bits
-    else:
-        order = np.argsort(key)
-        ordered = key[order]
-    starts = np.ones(len(key), dtype=bool)
-    np.not_equal(ordered[1:], ordered[:-1], out=starts[1:])
-    numbers = np.empty_like(key)
-    numbers[order] = np.cumsum(starts) - 1
-    return numbers, int(starts.sum())
+    distinct, numbers = np.unique(key, return_inverse=True)
+    return numbers, len(distinct)
 
 
 def stacked(tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
