@@ -8,9 +8,9 @@ import pandas as pd
 from rprof.arrays import Floats
 from rprof.commands.infestation.settings import InfestationSettings
 from rprof.errors import InputError, SettingsError
-from rprof.io.checks import Checker
+from rprof.io.checks import COUNT, Checker, choice, number
 from rprof.io.codes import ungrouped, unguarded
-from rprof.io.layout import Layout, its_columns
+from rprof.io.layout import ColumnType, Layout, its_columns
 from rprof.io.raw import RawTable, as_text
 from rprof.io.reading import Source, load
 from rprof.names import header_key
@@ -48,17 +48,17 @@ def read_consignments(
     """`units` names the column of consignments' sizes, if they are wanted."""
     table = _load(source, settings, units)
     checker = Checker(table)
-    pathway = read_names(checker, "pathway")
+    pathway = checker.read("pathway")
     if settings.sample_size:
         sampled = np.full(len(table), float(settings.sample_size))
     else:
-        sampled = checker.counts("sampled")
+        sampled = checker.read("sampled")
         checker.flag(sampled == 0, "the sample has no units", "sampled")
     totals = "inspected" in table.cells
     outcomes = _totals(checker) if totals else _single_consignments(checker, sampled)
     sizes = np.full(len(table), np.nan)
     if units:
-        sizes = checker.numbers("units", 0, 1e12, blank_ok=True)
+        sizes = checker.read("units")
         checker.flag(sizes < sampled, "the consignment is smaller than its sample", "units")
     groups = read_groups(checker, pathway)
     checker.raise_problems()
@@ -82,7 +82,7 @@ def read_names(checker: Checker, column: str) -> pd.Categorical:
 def read_groups(checker: Checker, pathway: pd.Categorical) -> pd.Series:
     if "group" not in checker.table.cells:
         return pd.Series("", index=pathway.categories)
-    group = pd.Series(read_names(checker, "group")).astype("str")
+    group = pd.Series(checker.read("group")).astype("str")
     grouped = group.groupby(pd.Series(pathway))
     first = grouped.transform("first")
     other = ((group != first) & group.notna() & first.notna()).to_numpy()
@@ -104,6 +104,7 @@ def _load(source: Source, settings: InfestationSettings, units: str | None) -> R
     roles = {role: role for role in usual} | {name: role for role, name in named.items()}
     table = replace(
         table,
+        layout=Layout((), _types({roles[name] for name in table.cells})),
         cells={roles[name]: cells for name, cells in table.cells.items()},
         headers={roles[name]: header for name, header in table.headers.items()},
     )
@@ -114,6 +115,22 @@ def _load(source: Source, settings: InfestationSettings, units: str | None) -> R
     if len(table) > MOST_ROWS:
         raise InputError(f"{table.source}: past the limit of {MOST_ROWS:,} rows of consignments.")
     return table
+
+
+def _types(roles: set[str]) -> dict[str, ColumnType]:
+    verdict = "is not pass or fail. If 1 or yes means a failure, name the column with --failed"
+    answer = "is not 1, 0, yes or no. For totals, name the column of consignments --inspected"
+    return {
+        "pathway": read_names,
+        "group": read_names,
+        "sampled": COUNT,
+        "inspected": COUNT,
+        "units": number(0, 1e12, blank_ok=True),
+        "result": choice(lambda text: RESULTS.get(header_key(text)), verdict),
+        "failed": COUNT if "inspected" in roles else choice(_answer, answer),
+        # Beside a result, a blank is a count that nobody recorded.
+        "infested": number(0, blank_ok=bool(roles & {"result", "failed"})),
+    }
 
 
 def _fault(table: RawTable, settings: InfestationSettings) -> str:
@@ -142,7 +159,7 @@ def _fault(table: RawTable, settings: InfestationSettings) -> str:
 
 def _totals(checker: Checker) -> pd.DataFrame:
     """The rows' failures, then their passes."""
-    failed, inspected = checker.counts("failed"), checker.counts("inspected")
+    failed, inspected = checker.read("failed"), checker.read("inspected")
     checker.flag(inspected == 0, "no consignments were inspected", "inspected")
     checker.flag(failed > inspected, "more failed than were inspected", "failed", "inspected")
     return pd.DataFrame(
@@ -156,17 +173,10 @@ def _totals(checker: Checker) -> pd.DataFrame:
 
 def _single_consignments(checker: Checker, sampled: Floats) -> pd.DataFrame:
     has = checker.table.cells
-    verdicts = {}
-    if "result" in has:
-        cause = "is not pass or fail. If 1 or yes means a failure, name the column with --failed"
-        verdicts["result"] = checker.parsed("result", lambda x: RESULTS.get(header_key(x)), cause)
-    if "failed" in has:
-        cause = "is not 1, 0, yes or no. For totals, name the column of consignments --inspected"
-        verdicts["failed"] = checker.parsed("failed", _answer, cause)
+    verdicts = {role: checker.read(role) for role in ("result", "failed") if role in has}
     infested = np.full(len(sampled), np.nan)
     if "infested" in has:
-        # Beside a result, a blank is a count that nobody recorded.
-        infested = checker.numbers("infested", 0, blank_ok=bool(verdicts))
+        infested = checker.read("infested")
         header, shown = checker.table.headers["infested"], {"infested", "sampled"} & has.keys()
         checker.flag(infested % 1 > 0, f"{header} is not a whole number", "infested")
         too_many = (infested > sampled) & (sampled > 0)

@@ -20,7 +20,7 @@ from rprof.commands.infestation.sampling import (
 )
 from rprof.errors import InputError
 from rprof.figures.artist import arrays_of, draw
-from rprof.io.checks import Checker
+from rprof.io.checks import Checker, number
 from rprof.io.layout import Layout
 from rprof.io.reading import read_table
 from rprof.project import files
@@ -54,9 +54,11 @@ def of_pathways(folder: Path, wanted: Sequence[str], sizes: Sequence[int]) -> Le
     path = folder / files.INFESTATION
     if not path.exists():
         raise InputError(f"{path}: no such file. Run rprof infestation estimate first.")
-    checker = Checker(read_table(path, Layout(["pathway", "alpha", "sigma"], POOLED)))
-    names = list(read_names(checker, "pathway"))
-    numbers = {x: checker.numbers(x, blank_ok=True) for x in checker.table.cells if x != "pathway"}
+    estimate = number(blank_ok=True)
+    required = {"pathway": read_names, "alpha": estimate, "sigma": estimate}
+    checker = Checker(read_table(path, Layout(required, dict.fromkeys(POOLED, estimate))))
+    names = list(checker.read("pathway"))
+    numbers = {x: checker.read(x) for x in checker.table.cells if x != "pathway"}
     checker.raise_problems()
     tables, notes = [], []
     for place in dict.fromkeys(position_of(name, names, path) for name in wanted):

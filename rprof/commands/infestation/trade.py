@@ -12,7 +12,7 @@ from rprof.commands.infestation.names import position_of, positions
 from rprof.commands.infestation.optimiser import Lots
 from rprof.commands.infestation.settings import USUAL_UNITS, AllocationSettings
 from rprof.errors import InputError, SettingsError
-from rprof.io.checks import Checker
+from rprof.io.checks import Checker, number
 from rprof.io.layout import Layout
 from rprof.io.reading import Source, load
 
@@ -102,15 +102,16 @@ def _read_arrivals(
 ) -> tuple[pd.DataFrame, pd.Series]:
     """The arrivals, and `groups` with the pathways that have no records added."""
     mapped = {role: columns[role] for role in ("pathway", "group") if role in columns}
-    optional = ["group"] if "group" in columns else []
-    layout = Layout(["pathway", "consignments", "units"], optional, mapped=mapped)
+    optional = {"group": read_names} if "group" in columns else {}
+    required = {"pathway": read_names, "consignments": number(0, 1e9), "units": number(1, 1e12)}
+    layout = Layout(required, optional, mapped=mapped)
     checker = Checker(table := load(source, layout, "arrivals"))
-    pathway = read_names(checker, "pathway")
+    pathway = checker.read("pathway")
     rows = pd.DataFrame(
         {
             "pathway": pathway.codes,
-            "consignments": checker.numbers("consignments", 0, 1e9),
-            "units": checker.numbers("units", 1, 1e12),
+            "consignments": checker.read("consignments"),
+            "units": checker.read("units"),
         }
     )
     twice = (rows.duplicated(["pathway", "units"]) & rows["units"].notna()).to_numpy()
