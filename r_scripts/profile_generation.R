@@ -80,11 +80,11 @@ as.code <- function(x, name) {
 
 # Models -----------------------------------------------------------------------
 
-# bobyqa, as an optimiser for glmer, with two changes. Unless legacy is TRUE it
+# bobyqa, as an optimiser for glmer, with two changes. Unless rounding is TRUE it
 # minimises the Laplace deviance without rounding the counts. And it steps
 # through the fixed effects in proportion to their standard errors: with age in
 # years beside an intercept, it would otherwise stop short.
-scaled.bobyqa <- function(fn, par, lower, upper, control, ...) {
+scaled.bobyqa <- function(fn, par, lower, upper, control, rounding) {
   state <- environment(fn)
   deviance <- function(par) {
     rounded <- tryCatch(fn(par), error = function(e) {
@@ -94,7 +94,7 @@ scaled.bobyqa <- function(fn, par, lower, upper, control, ...) {
       fn(par)
     })
     unrounded <- state$pp$ldL2() + state$pp$sqrL(1) + state$resp$resDev()
-    if (legacy) rounded else unrounded
+    if (rounding) rounded else unrounded
   }
   scale <- diag(length(par))
   fixed <- lower == -Inf
@@ -111,12 +111,14 @@ scaled.bobyqa <- function(fn, par, lower, upper, control, ...) {
   )
 }
 
-glmer.control <- function() {
-  if (convergence == "stock") {
+glmer.control <- function(rounding) {
+  if (rounding && convergence == "stock") {
     return(glmerControl())
   }
   glmerControl(
-    optimizer = scaled.bobyqa,
+    optimizer = function(fn, par, lower, upper, control, ...) {
+      scaled.bobyqa(fn, par, lower, upper, control, rounding)
+    },
     tolPwrss = 1e-11,
     optCtrl = list(rhobeg = 0.02, rhoend = 2e-7, maxfun = 1e5),
     calc.derivs = FALSE
@@ -154,14 +156,15 @@ as.contrasts <- function(groups) {
 }
 
 # Fits rate ~ characteristics, prints the fit, and predicts every cohort.
-fit.rate <- function(title, cohorts, rate, weight) {
+# A bounded fit is never rounded, and every category in it is a random term.
+fit.rate <- function(title, cohorts, rate, weight, bounded = FALSE) {
   cat("\n====", title, "====\n")
   characteristics <- c(characteristics, intersect("ncr.effects", names(cohorts)))
   used <- weight > 0
   cohorts$rate <- ifelse(used, rate, 0)
   cohorts$weight <- weight
 
-  random <- if (model != "glm") random.terms
+  random <- if (bounded) categories else if (model != "glm") random.terms
   fixed <- setdiff(characteristics, random)
   pooling <- sapply(intersect(fixed, categories), function(name) {
     group.levels(
@@ -196,7 +199,7 @@ fit.rate <- function(title, cohorts, rate, weight) {
   fit <- withCallingHandlers(
     if (length(random)) {
       glmer(
-        formula, training, binomial, glmer.control(),
+        formula, training, binomial, glmer.control(legacy && !bounded),
         weights = weight, contrasts = contrasts
       )
     } else {
@@ -218,6 +221,38 @@ fit.rate <- function(title, cohorts, rate, weight) {
   list(
     fit = fit, pooling = pooling, log.odds = log.odds, rate = plogis(log.odds)
   )
+}
+
+# Whether surveyed passengers of one cohort often came through different channels.
+channels.mix <- function(cohorts) {
+  repeated <- cohorts[cohorts$svy > 1, ]
+  mixed <- sum(repeated$svyscrn * repeated$svyexit / (repeated$svy - 1))
+  mixed > 0.1 * sum(repeated$svyscrn) * sum(repeated$svyexit) / max(sum(repeated$svy), 1)
+}
+
+# `share` seeds step 4, and `seen` is how far a cohort's finds are a record of
+# its screening. Where officers follow a profile exactly, the usual model has no
+# optimum. Counting 3% of the surveys in the other channel gives it one, and
+# squaring the odds takes the 3% back out.
+fit.screening <- function(cohorts) {
+  rate <- cohorts$svyscrn / cohorts$svy
+  smaller <- min(sum(cohorts$svyscrn), sum(cohorts$svyexit))
+  if (smaller >= min.events && !channels.mix(cohorts)) {
+    fit <- fit.rate("Screening, bounded", cohorts, 0.03 + 0.94 * rate, cohorts$svy, bounded = TRUE)
+    misplaced <- sum(ifelse(fit$log.odds > 0, cohorts$svyexit, cohorts$svyscrn))
+    if (misplaced < 0.25 * smaller) {
+      cat("Cohorts were screened all or nothing, so this fit is used.\n")
+      share <- plogis(2 * fit$log.odds)
+      return(c(fit, list(share = share, seen = share)))
+    }
+  }
+  fit <- fit.rate("Screening", cohorts, rate, cohorts$svy)
+  c(fit, list(share = fit$rate, seen = 1))
+}
+
+# Step 8's finds.
+count.finds <- function(fitted, observed, seen) {
+  if (found == "fitted") fitted else pmax(observed, (1 - seen) * fitted)
 }
 
 # A survey too thin for a model gives one rate for the whole channel.
@@ -315,12 +350,12 @@ stopifnot(sum(cohorts$szrscrn) <= screened.volume)
 
 # Step 3: who was screened? ----------------------------------------------------
 
-screening <- with(cohorts, fit.rate("Screening", cohorts, svyscrn / svy, svy))
+screening <- fit.screening(cohorts)
 cohorts$p_screen <- screening$rate
 
 # Steps 4 and 5: seed, then rake -----------------------------------------------
 
-seed <- with(cohorts, pmax(total * p_screen, szrscrn))
+seed <- with(cohorts, pmax(total * screening$share, szrscrn))
 rake <- if (legacy) rake.proportionally else rake.with.floor
 cohorts$screened <- rake(seed, cohorts$total, cohorts$szrscrn, screened.volume)
 cohorts$exited <- pmax(cohorts$total - cohorts$screened, 0)
@@ -329,7 +364,7 @@ cohorts$exited <- pmax(cohorts$total - cohorts$screened, 0)
 
 ncr <- with(
   cohorts,
-  fit.rate("Non-compliance", cohorts, szrscrn / screened, screened)
+  fit.rate("Non-compliance", cohorts, szrscrn / screened, screening$seen * screened)
 )
 cohorts$ncr <- ncr$rate
 
@@ -360,7 +395,7 @@ cohorts$leak_exit <- if (is.null(leak.exit)) leak.screen else leak.exit
 # Step 8: the metrics (Appendix A) ---------------------------------------------
 
 cohorts[c("approach_rate", "hit_rate")] <- with(cohorts, {
-  finds <- if (found == "fitted") ncr * screened else szrscrn
+  finds <- count.finds(ncr * screened, szrscrn, screening$seen)
   missed <- leak_screen * (screened - finds)
   effectiveness <- ifelse(finds > 0, finds / (finds + missed), 0)
   per.passenger <- function(n) ifelse(total > 0, pmin(n / total, 1), 0)

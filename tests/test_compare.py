@@ -221,7 +221,7 @@ def test_national_is_algorithm_1_on_the_ports_added_together(everything, small):
 
 
 def test_a_candidate_past_its_limit_is_refused_by_name_and_the_rest_run(port, monkeypatch):
-    monkeypatch.setattr(design, "MAX_DENSE_ENTRIES", 20_000)
+    monkeypatch.setattr(design, "MAX_GLM_EFFECTS", 10)
     result = compare(port, models=["glm", "survey"])
     assert list(result.table["model"].unique()) == ["glmer", "survey"]
     assert re.search(r"Refused\n  - glm: .* past the limit", result.summary())

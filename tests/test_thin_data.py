@@ -75,11 +75,3 @@ def test_a_characteristic_with_one_level_is_dropped_and_reported(port):
 def test_a_main_model_that_cannot_be_fitted_stops_the_run(port, zeroed, message):
     with pytest.raises(rprof.FitError, match=message):
         generate(port, port.train_data.assign(**dict.fromkeys(zeroed, 0)))
-
-
-def test_glm_refuses_sydney_before_fitting():
-    sydney = rprof.simulate("sydney")
-    with pytest.raises(
-        rprof.InputError, match=r"past the limit of 100,000,000\. Use --model glmer"
-    ):
-        generate(sydney, sydney.train_data, model="glm")

@@ -15,8 +15,8 @@ from rprof.models.response import Response
 from rprof.models.spec import Fixed, Numeric, Pooled, Random, Spec, Term
 from rprof.models.thin_levels import MIN_EVENTS, POOL, group_levels, is_thin
 
-# R holds the fixed-effects matrix densely, in several copies.
-MAX_DENSE_ENTRIES = 100_000_000
+MAX_DENSE_ENTRIES = 100_000_000  # lme4 holds several copies of a dense fixed-effects matrix
+MAX_GLM_EFFECTS = 5_000  # glm's is sparse, but its cross-product is not
 
 
 @dataclass
@@ -114,11 +114,16 @@ def require_within_size_limit(cohorts: pd.DataFrame, spec: Spec) -> None:
     """Refuse a table whose fixed effects R could not hold. The first fit answers for all five."""
     levels = [len(t.column(cohorts).categories) for t in spec.terms if isinstance(t, Fixed)]
     columns = 1 + len(spec.names(Numeric)) + sum(levels) - len(levels)
-    if len(cohorts) * columns > MAX_DENSE_ENTRIES:
-        remedy = "Use --model glmer" if spec.names(Pooled) else "Use --add-random"
+    if spec.names(Pooled):
+        if columns > MAX_GLM_EFFECTS:
+            raise InputError(
+                f"{columns:,} fixed effects is past the limit of {MAX_GLM_EFFECTS:,}. "
+                "Use --model glmer for characteristics with many levels."
+            )
+    elif len(cohorts) * columns > MAX_DENSE_ENTRIES:
         raise InputError(
             f"{len(cohorts):,} cohorts × {columns:,} fixed effects is past the limit of "
-            f"{MAX_DENSE_ENTRIES:,}. {remedy} for characteristics with many levels."
+            f"{MAX_DENSE_ENTRIES:,}. Use --add-random for characteristics with many levels."
         )
 
 

@@ -6,6 +6,9 @@ from rprof.models.r_fit import RFit
 from rprof.models.rate_model import Rate, RateModel
 from rprof.models.spec import Pooled, Random, Spec
 
+# Up to this many rows × coefficients, glm itself is quick. Beyond it, see rbridge/glm.R.
+MOST_FOR_DENSE = 1_000_000
+
 
 class Glm(RateModel):
     def spec_for(self, rate: Rate) -> Spec:
@@ -18,4 +21,6 @@ class Glm(RateModel):
 
 def fit_glm(design: Design, rate: Rate) -> FittedModel:
     r = RFit(design, rate.progress)
-    return r.fitted("glm", r.call("fit_glm", **design.for_r()))
+    sparse = design.rows * len(design.coefficients) > MOST_FOR_DENSE
+    values = r.call("fit_glm", sparse=sparse, **design.for_r())
+    return r.fitted("sparse glm" if sparse else "glm", values)

@@ -1,12 +1,20 @@
 """Algorithm 1's own model: a binomial mixed model, fitted by lme4's glmer."""
 
+from dataclasses import replace
+
 from rprof.models.design import Design, build_design
 from rprof.models.fast import engine as fast
+from rprof.models.fast.laplace import whole
 from rprof.models.fitted import FittedModel
 from rprof.models.glm import fit_glm
 from rprof.models.r_fit import RFit
 from rprof.models.rate_model import Rate, RateModel
 from rprof.models.rbridge.values import CONTRASTS, Call, Name, r_column
+
+ALL_ROUND_TO_ZERO = (
+    "glmer would round every cohort's count to 0, so this model is not rounded. "
+    "The stock R script gives every cohort a rate near 0, in an order that means nothing."
+)
 
 
 class Glmer(RateModel):
@@ -16,6 +24,8 @@ class Glmer(RateModel):
         design = build_design(rate.cohorts, rate.response, self.spec_for(rate), legacy=self.legacy)
         if not design.random:
             return fit_glm(design, rate).with_note("No random term is left, so glm fitted it.")
+        if self.legacy and not whole(design.response.rate * design.response.weight).any():
+            return replace(self, legacy=False).fit(rate).with_note(ALL_ROUND_TO_ZERO)
         if self.optimizer == "lme4":
             return self.by_glmer(design, rate)
         try:

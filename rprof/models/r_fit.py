@@ -21,7 +21,7 @@ class RFit:
         self._pending: list[Future[Reply]] = []
         self._warnings: list[str] = []
         self._seconds = 0.0
-        self._began, self._reports = time.monotonic(), 0
+        self._began = self._reported = time.monotonic()
 
     def begin(self, function: str, **arguments: Any) -> None:
         """Start a call without waiting for it."""
@@ -52,6 +52,6 @@ class RFit:
         return read_fit(self._design, values, record, self._warnings, self._model)
 
     def _report(self) -> None:
-        if (due := int(time.monotonic() - self._began) // SECONDS_BETWEEN_REPORTS) > self._reports:
-            self._reports, seconds = due, due * SECONDS_BETWEEN_REPORTS
-            self._progress(f"{self._design.response.title}: R is still fitting, after {seconds} s")
+        if (now := time.monotonic()) > self._reported + SECONDS_BETWEEN_REPORTS:
+            self._reported, title = now, self._design.response.title
+            self._progress(f"{title}: R is still fitting, after {now - self._began:.0f} s")

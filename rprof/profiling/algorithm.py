@@ -17,6 +17,7 @@ Its five models are binomial, with a logit link and, unless the settings change 
 """
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -35,8 +36,9 @@ from rprof.models.spec import Spec
 from rprof.names import STEP_OF
 from rprof.profiling.leakage import fit_leakage
 from rprof.profiling.metrics import approach_and_hit_rates
-from rprof.profiling.raking import rake, require_rakeable
+from rprof.profiling.raking import rake, require_believable_totals, require_rakeable
 from rprof.profiling.result import Generation
+from rprof.profiling.screening import fit_if_all_or_nothing, sharpened
 from rprof.profiling.threshold import cut
 from rprof.settings.generate import Settings
 
@@ -116,19 +118,28 @@ def fit_rates(
     sheet, spec = sheet or Worksheet(), spec or Spec.of(settings.characteristics)
     total, finds = (cohorts[name].to_numpy(dtype=float) for name in ("total", "szrscrn"))
 
+    def rate(name: str, response: Response) -> Rate:
+        return Rate(name, response, cohorts, spec, sheet.models, progress)
+
     def fit(name: str, response: Response) -> FittedModel:
-        return model.fit(Rate(name, response, cohorts, spec, sheet.models, progress))
+        return model.fit(rate(name, response))
 
     def smooth(name: str, response: Response) -> Floats:
         return sheet.predict(name, fit(name, response), cohorts)
 
     # Step 2: scale the channel volumes to the cohort volumes.
+    require_believable_totals(cohorts, spec.names())
     screened_volume = total.sum() * volumes.screened_share
     require_rakeable(finds.sum(), screened_volume, total.sum(), volumes.source)
 
     progress("Step 3: screening model")
-    surveyed = "svyscrn / svy", cohorts["svyscrn"], "svy", cohorts["svy"]
-    p_screen = smooth("p_screen", Response.of_counts("Screening model", *surveyed))
+    counts = "svyscrn / svy", cohorts["svyscrn"], "svy", cohorts["svy"]
+    surveyed = Response.of_counts("Screening model", *counts)
+    seen: Floats | float = 1.0  # how far a cohort's finds are a record of its screening
+    if bounded := fit_if_all_or_nothing(rate("p_screen", surveyed), model):
+        p_screen = seen = sharpened(sheet.predict("p_screen", bounded, cohorts))
+    else:
+        p_screen = smooth("p_screen", surveyed)
 
     progress("Steps 4 and 5: raking")
     seed = np.maximum(total * p_screen, finds)
@@ -137,14 +148,16 @@ def fit_rates(
     exited = sheet.enter("exited", total - raked)
 
     progress("Step 6: non-compliance model")
-    caught = "szrscrn / screened", finds, "screened", screened
+    caught = "szrscrn / screened", seen * finds, "screened", seen * screened
     ncr = smooth("ncr", Response.of_counts("Non-compliance model", *caught))
 
     progress("Step 7: leakage models")
     leaks = [sheet.predict(x, fitted, cohorts) for x, fitted in fit_leakage(cohorts, fit).items()]
 
     progress("Step 8: metrics")
-    found = ncr * screened if settings.found == "fitted" else finds
+    found = ncr * screened
+    if settings.found == "observed":
+        found = np.maximum(finds, (1 - seen) * found)
     approach_rate, hit_rate = approach_and_hit_rates(total, screened, exited, found, *leaks)
     metric = {
         "approach_rate": sheet.enter("approach_rate", approach_rate),
@@ -154,4 +167,6 @@ def fit_rates(
 
     progress("Step 9: final model")
     smooth("risk", Response("Final model", settings.metric, metric, "total", total))
+    for name in sheet.models.keys() - {"risk"}:  # R need keep only the model that is saved
+        sheet.models[name] = replace(sheet.models[name], r_object=None)
     return sheet

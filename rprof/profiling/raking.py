@@ -5,6 +5,7 @@ number. Solving for that number gives the point that the iteration converges to,
 """
 
 import numpy as np
+import pandas as pd
 from scipy.optimize import brentq
 from scipy.special import expit
 
@@ -13,6 +14,22 @@ from rprof.errors import InputError
 
 MARGIN_TOLERANCE = 1e-10
 LARGEST_SHIFT = 300.0
+
+
+def require_believable_totals(cohorts: pd.DataFrame, characteristics: list[str]) -> None:
+    """Refuse a cohort with most of the passengers, if the survey hardly ever met it.
+
+    Such a total is a slip of the hand or a code for "unknown", and would swamp every model.
+    """
+    total, surveys = cohorts["total"].to_numpy(), cohorts["svy"].to_numpy()
+    row = int(total.argmax())
+    if total[row] > total.sum() / 2 and surveys[row] + 1 < surveys.sum() / 100:
+        cohort = ", ".join(f"{x} {cohorts[x].iloc[row]}" for x in characteristics if x in cohorts)
+        raise InputError(
+            f"The training data's row for {cohort} has a total of {total[row]:,}, which is "
+            f"{total[row] / total.sum():.1%} of the passengers, but only {surveys[row]:,} of the "
+            f"{surveys.sum():,} surveys. Correct that total."
+        )
 
 
 def require_rakeable(finds: float, target: float, passengers: float, source: str) -> None:

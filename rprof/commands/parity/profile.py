@@ -8,6 +8,7 @@ from scipy.special import logit
 
 from rprof.arrays import Floats, Mask
 from rprof.commands.parity.r_outputs import ROutputs
+from rprof.commands.parity.summary import summarise
 from rprof.errors import FitError, InputError, SettingsError
 from rprof.io.channels import ChannelVolumes
 from rprof.io.cohorts import CohortTable
@@ -47,7 +48,7 @@ class Tolerance:
 class Parity:
     passed: bool
     first_divergence: int | None  # a step of Algorithm 1
-    steps: pd.DataFrame  # step, quantity, end_to_end, on_r_inputs, tolerance, within
+    steps: pd.DataFrame  # step, quantity, end_to_end, on_r_inputs, tolerance, within, far_off
     decisions: pd.DataFrame  # the cohorts that only one side screens
     flips: int
     tolerance: Tolerance
@@ -60,9 +61,15 @@ class Parity:
 
     def summary(self) -> str:
         """The comparison as the command prints it."""
-        from rprof.commands.parity.summary import summarise
-
-        return summarise(self)
+        return summarise(
+            steps=self.steps,
+            decisions=self.decisions,
+            first_divergence=self.first_divergence,
+            flips=self.flips,
+            rerun=self.rerun,
+            default_mode=self.default_mode,
+            notes=self.notes,
+        )
 
 
 def check_parity(
@@ -200,7 +207,27 @@ def _compare_steps(
     steps = pd.DataFrame(
         rows, columns=["step", "quantity", "end_to_end", "on_r_inputs", "tolerance"]
     )
-    return steps.assign(within=steps["on_r_inputs"] <= steps["tolerance"])
+    far_off = [
+        _far_off(name, rerun, r[name], limit) if limit else "" for _, name, _, _, limit in rows
+    ]
+    return steps.assign(within=steps["on_r_inputs"] <= steps["tolerance"], far_off=far_off)
+
+
+def _far_off(name: str, rerun: Generation, theirs: Floats, limit: float) -> str:
+    """Where a quantity is past its tolerance, however few the cohorts or small the rates."""
+    cohorts = rerun.cohorts
+    ours = cohorts[name].to_numpy()
+    scale = cohorts["total"].to_numpy() if name == "exited" else np.abs(theirs)
+    gaps = np.nan_to_num(np.abs(ours - theirs) / np.maximum(scale, 1e-300))
+    far, worst = cohorts[gaps > limit], gaps.argmax()
+    if far.empty:
+        return ""
+    shared = [f"{x} {far[x].iloc[0]}" for x in rerun.characteristics if far[x].nunique() == 1]
+    where = f", all with {', '.join(shared)}" if shared else ""
+    return (
+        f"{len(far):,} cohorts ({far['total'].sum():,} passengers){where}. "
+        f"At worst rprof has {ours[worst]:.4g} and R has {theirs[worst]:.4g}."
+    )
 
 
 def _near(risk: Floats, threshold: float, tolerance: float) -> Mask:

@@ -1,15 +1,12 @@
 """A parity check in words."""
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from collections.abc import Iterator, Sequence
 
 import numpy as np
+import pandas as pd
 
 from rprof.profiling.result import Generation
 from rprof.text import bullets, wrapped
-
-if TYPE_CHECKING:
-    from rprof.commands.parity.profile import Parity
 
 STEP_NAMES = {
     1: "summing by cohort",
@@ -24,46 +21,59 @@ STEP_NAMES = {
 COHORTS_SHOWN = 10
 
 
-def summarise(parity: "Parity") -> str:
-    settings = parity.rerun.settings
+def summarise(
+    *,
+    steps: pd.DataFrame,
+    decisions: pd.DataFrame,
+    first_divergence: int | None,
+    flips: int,
+    rerun: Generation,
+    default_mode: Generation | None,
+    notes: Sequence[str],
+) -> str:
+    settings = rerun.settings
     blocks = [
-        f"Reran {len(parity.rerun.cohorts):,} cohorts in {settings.mode} mode "
+        f"Reran {len(rerun.cohorts):,} cohorts in {settings.mode} mode "
         f"({settings.model}, {settings.metric}). Largest differences from R:",
-        "\n".join(_steps(parity)),
+        "\n".join(_steps(steps, passed=first_divergence is None)),
     ]
-    if "screen" in set(parity.steps["quantity"]):
-        blocks.append("\n".join(_decisions(parity)))
-    if parity.flips:
+    if far_off := [f"{x}: {where}" for x, where in steps[["quantity", "far_off"]].values if where]:
+        blocks += bullets("Past the tolerance, end to end", far_off)
+    if "screen" in set(steps["quantity"]):
+        blocks.append("\n".join(_decisions(decisions)))
+    if flips:
         blocks.append(
             wrapped(
-                f"{parity.flips:,} counts lie so near a half that glmer rounds them differently on "
+                f"{flips:,} counts lie so near a half that glmer rounds them differently on "
                 "the two sides, so it is enough that each step agrees on R's own inputs."
             )
         )
-    blocks += bullets("Notes", [*parity.notes, *parity.rerun.notes])
-    if parity.default_mode:
-        blocks.append("\n".join(_default_mode(parity.rerun, parity.default_mode)))
-    if (step := parity.first_divergence) is None:
+    blocks += bullets("Notes", [*notes, *rerun.notes])
+    if default_mode:
+        blocks.append("\n".join(_default_mode(rerun, default_mode)))
+    if (step := first_divergence) is None:
         blocks.append("PASS: rprof matches R within the tolerance.")
     else:
         blocks.append(f"FAIL: the first step that diverges is step {step}, {STEP_NAMES[step]}.")
     return "\n\n".join(blocks)
 
 
-def _steps(parity: "Parity") -> Iterator[str]:
+def _steps(steps: pd.DataFrame, *, passed: bool) -> Iterator[str]:
     line = "  {:>4}  {:<14} {:>11} {:>14} {:>10}  {}"
     yield line.format("Step", "Quantity", "End to end", "On R's inputs", "Tolerance", "").rstrip()
-    for step, quantity, *sizes, tolerance, within in parity.steps.itertuples(index=False):
+    for step, quantity, *sizes, tolerance, within, far_off in steps.itertuples(index=False):
         if tolerance:
             shown = [*(f"{size:.4%}" for size in sizes), f"{100 * tolerance:g}%"]
         else:
             shown = [f"{size:,.0f}" for size in (*sizes, 0)]
-        verdict = "ok" if within else "reported only" if parity.passed else "DIFFERS"
+        if within:
+            verdict = "see below" if far_off else "ok"
+        else:
+            verdict = "reported only" if passed else "DIFFERS"
         yield line.format(step, quantity, *shown, verdict)
 
 
-def _decisions(parity: "Parity") -> Iterator[str]:
-    differing = parity.decisions
+def _decisions(differing: pd.DataFrame) -> Iterator[str]:
     if differing.empty:
         yield "R and rprof screen exactly the same cohorts."
         return

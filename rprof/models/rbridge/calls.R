@@ -37,6 +37,13 @@ start_up <- function() {
   )
 }
 
+copy_model <- function(id) serialize(models[[id]][c("fit", "pooling")], NULL)
+
+restore_model <- function(id, copy) {
+  models[[id]] <- unserialize(copy)
+  NULL
+}
+
 save_model <- function(id, path, threshold, profile_id) {
   contents <- list(
     # First, so that Python can find it without R.

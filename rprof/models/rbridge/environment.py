@@ -33,14 +33,13 @@ def worker_environment(scratch: Path) -> dict[str, str]:
         "LC_ALL": "C.UTF-8" if sys.platform == "linux" else "en_US.UTF-8",
         "LANGUAGE": "en",
         # The rest is for speed. Python has the other core, and each function runs too few
-        # times to repay compiling. A roomy heap that is never handed back to the system saves
-        # garbage collections and page faults.
+        # times to repay compiling.
         "OPENBLAS_NUM_THREADS": "1",
         "OMP_NUM_THREADS": "1",
         "R_DEFAULT_PACKAGES": "utils",
         "R_ENABLE_JIT": "0",
+        # Growing its heap from the usual size costs R half as much time again at a large port,
+        # about a second, and Python waits for it. Starting with room costs 90 MB.
         "R_NSIZE": "3M",
         "R_VSIZE": "300M",
-        "MALLOC_MMAP_MAX_": "0",
-        "MALLOC_TRIM_THRESHOLD_": str(1 << 32),
     }

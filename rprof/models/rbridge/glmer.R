@@ -68,8 +68,9 @@ objective_of <- function(devfun, rounded) {
   state <- environment(devfun)
   function(par) {
     tryCatch(inner_steps(devfun, par, inner_tolerance), error = function(e) {
-      # A relative tolerance is out of reach when the model fits its response exactly.
-      if (!isTRUE(abs(state$resp$resDev() + state$pp$sqrL(1)) < 1e-3)) stop(e)
+      # That tolerance is out of reach on huge counts, and any is when the model fits exactly.
+      exact <- isTRUE(abs(state$resp$resDev() + state$pp$sqrL(1)) < 1e-3)
+      if (!exact) inner_steps(devfun, par, lme4::glmerControl()$tolPwrss)
     })
     # lme4 takes its log-determinant from the weights before the last inner step,
     # which shifts the optimum a little. One more step from the modes removes that.

@@ -8,9 +8,10 @@ import_model <- function(path) {
   if (length(fits) != 1) stop("it must hold one glmer or glm model, or glm.approach.rate")
   fit <- fits[[1]]
   mixed <- inherits(fit, "glmerMod")
-  frame <- model.frame(fit)
+  frame <- droplevels(model.frame(fit))
   fixed <- fixed_terms(fit, frame, mixed)
-  passengers <- as.double(weights(fit, type = "prior"))
+  # Under na.exclude, the rows that were left out come back as NA.
+  passengers <- as.double(na.omit(weights(fit, type = "prior")))
   by_level <- function(name) as.vector(tapply(passengers, frame[[name]], sum, default = 0))
 
   # Predictions give the effects, whatever contrasts the model was fitted with.
@@ -22,19 +23,18 @@ import_model <- function(path) {
     rows[[name]] <- values
     unname(if (mixed) predict(fit, rows, re.form = NA) else predict(fit, rows))
   }
-  for (name in setdiff(fixed, numeric)) {
-    frame[[name]] <- as.factor(frame[[name]])
-    reference[[name]] <- levels(frame[[name]])[1]
-  }
+  # Each level stays in its column's own type, which may be logical.
+  values_of <- function(name) sort(unique(frame[[name]]))
+  for (name in setdiff(fixed, numeric)) reference[[name]] <- values_of(name)[1]
   intercept <- at("(none)", 0)
 
   terms <- lapply(setNames(nm = fixed), function(name) {
     if (name %in% numeric) {
       return(list(slope = at(name, 1) - intercept, mean = weighted.mean(frame[[name]], passengers)))
     }
-    levels <- levels(frame[[name]])
+    levels <- as.character(values_of(name))
     pooled <- names(which(saved$pooling[[name]][levels] == "(pooled)"))
-    effects <- at(name, levels) - intercept
+    effects <- at(name, values_of(name)) - intercept
     list(levels = levels, effects = effects, totals = by_level(name), pooled = pooled)
   })
   effects <- if (mixed) lme4::ranef(fit, condVar = FALSE)
@@ -48,7 +48,7 @@ import_model <- function(path) {
   list(
     mixed = mixed, intercept = intercept, terms = terms,
     threshold = if (is.numeric(saved$threshold)) as.double(saved$threshold),
-    log_odds = qlogis(as.vector(fitted(fit))), passengers = passengers
+    log_odds = qlogis(as.vector(na.omit(fitted(fit)))), passengers = passengers
   )
 }
 
@@ -62,6 +62,12 @@ fixed_terms <- function(fit, frame, mixed) {
   once <- !anyDuplicated(c(fixed, random))
   if (!all(plain, intercepts, once, is.null(model.offset(frame)))) {
     stop("rprof takes only plain columns and (1 | column) terms, not ", deparse1(formula(fit)))
+  }
+  usable <- function(x) {
+    is.null(dim(x)) && any(is.numeric(x), is.factor(x), is.character(x), is.logical(x))
+  }
+  for (name in fixed[!vapply(frame[fixed], usable, logical(1))]) {
+    stop(name, " is a ", class(frame[[name]])[1], ", not a plain number or a category")
   }
   fixed
 }

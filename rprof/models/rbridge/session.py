@@ -10,19 +10,20 @@ import os
 import pickle
 import subprocess
 import sys
-import tempfile
 import threading
 import weakref
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from itertools import count
-from pathlib import Path
 from typing import Any
 
 from rprof.errors import RError
 from rprof.models.rbridge.environment import FOR_AN_OLD_R, HOW_TO_GET_R, worker_environment
+from rprof.models.rbridge.scratch import Scratch, remove_abandoned
 from rprof.models.rbridge.values import Reply
+
+LOST = "The R process that held this model has stopped. Fit the model again."
 
 
 class Session:
@@ -30,8 +31,8 @@ class Session:
 
     def __init__(self) -> None:
         self._owner = os.getpid()
-        self._scratch = tempfile.TemporaryDirectory(prefix="rprof-", ignore_cleanup_errors=True)
-        self._log = Path(self._scratch.name, "log")
+        self._scratch = Scratch()
+        self._log = self._scratch.path / "log"
         self._answered = False
         self.released: list[str] = []
         with self._log.open("wb") as log:
@@ -41,12 +42,13 @@ class Session:
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=log,
-                env=worker_environment(Path(self._scratch.name)),
+                env=worker_environment(self._scratch.path),
                 start_new_session=True,  # Ctrl-C is for the caller to handle
             )
         self._calls = ThreadPoolExecutor(1, thread_name_prefix="rprof-r")
         self._versions = self.submit("start_up")
         atexit.register(self.stop)
+        remove_abandoned()
 
     @property
     def running(self) -> bool:
@@ -71,7 +73,7 @@ class Session:
         self._calls.shutdown(cancel_futures=True)
         with suppress(OSError), self._process:  # closes the pipes, and reaps the process
             pass
-        self._scratch.cleanup()
+        self._scratch.remove()
 
     def _exchange(self, function: str, arguments: dict[str, Any]) -> Reply:
         if function != "start_up":
@@ -103,20 +105,42 @@ class Session:
 
 
 class RObject:
-    """A model held in R. R lets go of it when Python does."""
+    """A model held in R. R lets go of it when Python does, and a pickle carries a copy of it."""
 
     _numbers = count()
 
     def __init__(self) -> None:
-        self._session = current()
         self.id = f"model{next(self._numbers)}"
-        weakref.finalize(self, self._session.released.append, self.id)
+        self._copy: bytes | None = None
+        self._session: Session | None = None
 
     def submit(self, function: str, **arguments: Any) -> Future[Reply]:
+        if self._session is None or (self._copy and not self._session.running):
+            self._session = current()
+            weakref.finalize(self, self._session.released.append, self.id)
+            if self._copy:
+                self._session.submit("restore_model", id=self.id, copy=self._copy)
         if not self._session.running:
             self._session.versions()  # if R never started, this says why
-            raise RError("The R process that held this model has stopped. Fit the model again.")
+            raise RError(LOST)
         return self._session.submit(function, id=self.id, **arguments)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        if not self._copy and self._session and self._session.running:
+            return _unpickled, (reply_to(self.submit("copy_model")).value,)
+        return _unpickled, (self._copy,)
+
+
+class _Lost(RObject):
+    def submit(self, function: str, **arguments: Any) -> Future[Reply]:
+        raise RError(LOST)
+
+
+def _unpickled(copy: bytes | None) -> RObject:
+    """R is not started until the model is needed."""
+    model = RObject() if copy else _Lost()
+    model._copy = copy
+    return model
 
 
 def reply_to(call: Future[Reply], meanwhile: Callable[[], None] = lambda: None) -> Reply:

@@ -55,6 +55,8 @@ class EmbeddedR:
             if value.dtype.kind == "f":
                 return self.r.FloatSexpVector.from_memoryview(np.ascontiguousarray(value).data)
             return self.r.IntSexpVector.from_memoryview(np.ascontiguousarray(value, np.int32).data)
+        if isinstance(value, bytes):
+            return self.r.ByteSexpVector.from_memoryview(memoryview(value))
         if isinstance(value, list):
             return self.r.StrSexpVector(value)
         return self.r.NULL if value is None else value
@@ -63,6 +65,8 @@ class EmbeddedR:
         if isinstance(value, self.r.ListSexpVector):
             names = value.names if len(value) else []
             return {name: self.from_r(item) for name, item in zip(names, value, strict=True)}
+        if isinstance(value, self.r.ByteSexpVector):
+            return self.numpy.asarray(value).tobytes()
         if isinstance(value, self.r.FloatSexpVector):
             return self.numpy.array(value.memoryview() if len(value) else []).ravel()
         return None if value is self.r.NULL or value == self.r.NULL else list(value)
