@@ -161,11 +161,14 @@ def test_the_sparse_glm_is_base_rs(tmp_path, port, monkeypatch):
 
 
 def test_glm_fits_a_sydney():
-    port = rprof.simulate("sydney")
-    cohorts = rprof.score(generate(port, model="glm"), port.truth)
-    truth = logit(port.truth["true_approach_rate"])
-    covariance = np.cov(logit(cohorts["risk"]), truth, fweights=cohorts["total"])
-    assert covariance[0, 1] / np.sqrt(covariance.diagonal().prod()) > 0.9
+    """At a logistic regression's optimum, each level's fitted and observed counts are equal."""
+    result = generate(rprof.simulate("sydney"), model="glm")
+    cohorts, final = result.cohorts, result.models["risk"]
+    counts = cohorts[["approach_rate", "risk"]].mul(cohorts["total"], axis=0)
+    assert len(final.fixed_effects) > 240  # the flights
+    for name, term in final.levels.items():
+        sums = counts.groupby(cohorts[name].astype(str).map(term.groups)).sum()
+        np.testing.assert_allclose(sums["risk"], sums["approach_rate"], rtol=1e-6)
 
 
 def test_legacy_mode_finishes_where_every_count_rounds_to_zero():

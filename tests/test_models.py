@@ -68,7 +68,7 @@ def test_cbpp(tmp_path, legacy, optimizer):
         model.fixed_effects["std_error"],
         expit(model.log_odds(data)),
     ]
-    np.testing.assert_allclose(ours, live, rtol=2e-4)
+    np.testing.assert_allclose(ours, live, rtol=4e-5)
 
 
 @pytest.mark.parametrize("legacy", [False, True])
@@ -98,8 +98,8 @@ def test_the_unrounded_mode_matches_glmmtmb(tmp_path, result):
         cwd=tmp_path,
     )
     sd = result.models["risk"].standard_deviations
-    assert sd == pytest.approx({"flt": flt, "origin": origin}, rel=1e-3)
-    np.testing.assert_allclose(result.cohorts["risk"], live, rtol=1e-4)
+    assert sd == pytest.approx({"flt": flt, "origin": origin}, rel=2e-4)
+    np.testing.assert_allclose(result.cohorts["risk"], live, rtol=2e-5)
 
 
 @pytest.mark.parametrize("legacy", [False, True])
@@ -141,7 +141,7 @@ def test_a_wrong_search_is_caught_and_handed_to_lme4(result, monkeypatch, legacy
     assert mended.record.route == "lme4 optimiser"
     assert "lme4's own optimiser took over" in mended.notes[-1]
     cohorts = result.cohorts
-    np.testing.assert_allclose(mended.log_odds(cohorts), right.log_odds(cohorts), atol=1e-4)
+    np.testing.assert_allclose(mended.log_odds(cohorts), right.log_odds(cohorts), atol=3e-5)
 
 
 @pytest.mark.parametrize("rounded", [False, True])
@@ -156,7 +156,7 @@ def test_the_gradient_is_the_slope_of_the_deviance(result, rounded, added):
         (laplace.at(here + step).deviance - laplace.at(here - step).deviance) / 2e-6
         for step in 1e-6 * np.eye(len(here))
     ]
-    np.testing.assert_allclose(laplace.at(here).gradient, slopes, rtol=1e-4, atol=1e-3)
+    np.testing.assert_allclose(laplace.at(here).gradient, slopes, rtol=3e-6, atol=2e-5)
 
 
 def test_legacy_mode_follows_lme4_when_there_are_several_minima():
@@ -168,7 +168,7 @@ def test_legacy_mode_follows_lme4_when_there_are_several_minima():
         for way in ("auto", "lme4")
     )
     assert "more than one minimum" in fast.models["risk"].notes[-1]
-    np.testing.assert_allclose(fast.cohorts["risk"], slow.cohorts["risk"], rtol=1e-3)
+    np.testing.assert_allclose(fast.cohorts["risk"], slow.cohorts["risk"], rtol=1e-4)
 
 
 def test_the_search_alone_recovers_simulated_truth():
@@ -190,7 +190,7 @@ def test_a_response_that_the_model_fits_exactly(result, optimizer):
     model = fit(cohorts, response, optimizer=optimizer)
     assert model.standard_deviations == {"flt": 0, "origin": 0}
     assert model.record.singular
-    np.testing.assert_allclose(expit(model.log_odds(cohorts)), rate, rtol=1e-5)
+    np.testing.assert_allclose(expit(model.log_odds(cohorts)), rate, rtol=5e-7)
 
 
 def test_a_redundant_term_goes_to_lme4_and_changes_nothing(port, result):
@@ -198,7 +198,7 @@ def test_a_redundant_term_goes_to_lme4_and_changes_nothing(port, result):
     twice = rprof.generate(data, port.channel_volumes, screen_rate=0.1, add_numeric=["months"])
     assert "Final model: months adds nothing to the other terms, and is left out." in twice.notes
     assert twice.models["risk"].record.route == "lme4 optimiser"
-    np.testing.assert_allclose(twice.cohorts["risk"], result.cohorts["risk"], rtol=1e-3)
+    np.testing.assert_allclose(twice.cohorts["risk"], result.cohorts["risk"], rtol=1e-4)
 
 
 def test_glm_takes_over_when_no_random_term_is_left():

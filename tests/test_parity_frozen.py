@@ -12,7 +12,7 @@ RATES = ["p_screen", "screened", "ncr", "leak_screen", "leak_exit", "approach_ra
 
 
 @pytest.mark.parametrize(
-    ("name", "tolerance"), [("default", 1e-3), ("legacy", 1e-3), ("stock", 1e-2)]
+    ("name", "tolerance"), [("default", 1e-4), ("legacy", 1e-4), ("stock", 3e-3)]
 )
 def test_rprof_matches_the_frozen_outputs(name, tolerance):
     inputs = (read(FROZEN / "input_data" / file) for file in ("train_data.csv", "MAPS_totals.csv"))
@@ -21,7 +21,7 @@ def test_rprof_matches_the_frozen_outputs(name, tolerance):
     np.testing.assert_allclose(ours["risk"], frozen["risk"], rtol=tolerance)
     assert (ours["screen"] == frozen["screen"]).all()
     if name != "stock":
-        np.testing.assert_allclose(ours[RATES], frozen[RATES], rtol=0.005)
+        np.testing.assert_allclose(ours[RATES], frozen[RATES], rtol=1e-4)
 
 
 @pytest.mark.parametrize("name", ["default", "legacy"])
@@ -32,5 +32,5 @@ def test_the_r_script_still_gives_the_frozen_outputs(tmp_path, name):
     now, frozen = (
         read(f / "full_train_data.csv") for f in (tmp_path / "output_data", FROZEN / name)
     )
-    np.testing.assert_allclose(now[[*RATES, "risk"]], frozen[[*RATES, "risk"]], rtol=1e-3)
+    np.testing.assert_allclose(now[[*RATES, "risk"]], frozen[[*RATES, "risk"]], rtol=1e-4)
     assert now["screen"].equals(frozen["screen"])
