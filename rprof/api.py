@@ -7,10 +7,11 @@ from typing import Any
 from rprof import errors
 from rprof.command import Job
 from rprof.errors import SettingsError
+from rprof.options import CAPACITY_OPTIONS, PROFILE_OPTIONS
 from rprof.profiling.profile import Profile
-from rprof.project.saved_model import load_model
+from rprof.project.request import Request
 from rprof.registry import COMMANDS, open_project
-from rprof.settings.generate import Settings
+from rprof.settings.checked import refuse_unknown
 
 Place = str | os.PathLike[str]
 
@@ -26,12 +27,16 @@ def save(result: Any, folder: Place) -> None:
     Job(command, open_project(Path(folder)), command.options_behind(result)).save(result)
 
 
-def load_profile(place: Place = ".", **capacity: Any) -> Profile:
-    """The profile in a port's folder, a profile.json or an .Rdata.
+def load_profile(place: Place = ".", **options: Any) -> Profile:
+    """The profile that a command would apply in a port's folder, or a profile.json or an .Rdata.
 
-    For a model made in R, `screen_rate`, or `pax_per_day` and `years`, sets the threshold.
+    In a folder, `draft=True`, `version` or `as_of` chooses another than the one in force. For a
+    model made in R, `screen_rate`, or `pax_per_day` and `years`, sets the threshold.
     """
-    return load_model(Path(place), Settings.of(capacity), override=bool(capacity))
+    refuse_unknown(options, [str(x.name) for x in (*PROFILE_OPTIONS, *CAPACITY_OPTIONS)])
+    if (path := Path(place)).is_file():
+        return Request(open_project(path.parent), options | {"profile": path}).profile
+    return Request(open_project(path), options).profile
 
 
 OWN = {"save": save, "load_profile": load_profile} | {

@@ -5,6 +5,7 @@ import sys
 from collections import Counter
 from contextlib import ExitStack
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,6 @@ from rprof.command import HEADINGS, Command, Job
 from rprof.errors import RprofError
 from rprof.figures import artist
 from rprof.registry import COMMANDS, open_project
-from rprof.text import settings_line
 
 
 class Leaf(click.Command):
@@ -77,9 +77,7 @@ def _run(command: Command, quiet: bool, folder: Path = Path(), **options: Any) -
         if command.draws and click.get_current_context().obj == "own process":
             stack.enter_context(artist.in_another_process())
         result = job.execute()
-    if line := settings_line(job.sources()):
-        click.echo(line)
-    for text in command.work.tell(job, result):
+    for text in chain(job.heading(), command.work.tell(job, result)):
         click.echo(text)
 
 

@@ -12,7 +12,7 @@ A `section.py` with `section(shown)` puts the result in the report. In a folder 
 commands these are named after each, as in `estimate_job.py` and `estimate_section.py`.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import asdict, replace
 from functools import cached_property
@@ -23,29 +23,31 @@ from typing import Any
 
 import click
 
-from rprof.errors import RprofError
+from rprof.errors import RprofError, listed
+from rprof.figures.artist import stamped
 from rprof.options import FILE, PROFILE_OPTIONS, flag_of, options_of
 from rprof.profiling.profile import Profile
 from rprof.project import files
 from rprof.project.lock import locked
 from rprof.project.project import Project
-from rprof.project.records import Recipe, Record, as_stored, record_path
-from rprof.project.resolver import OPTION, Kind, Layer, Resolved, resolve, still_standing
-from rprof.project.saved_model import has_model, load_model
+from rprof.project.records import Recipe, Record, record_path
+from rprof.project.request import NOTHING as NOTHING
+from rprof.project.request import Options as Options
+from rprof.project.request import Request
+from rprof.project.resolver import Layer, still_standing
 from rprof.project.staging import Staging, staged
-from rprof.settings.checked import Checked, given_in
-from rprof.settings.generate import CAPACITY, Settings
-from rprof.settings.reading import ReadingSettings, reading_as
+from rprof.settings.checked import Checked, as_stored
+from rprof.settings.reading import ReadingSettings
+from rprof.text import settings_line, wrapped
 
-Options = Mapping[str, Any]
-HEADINGS = WHOLE_JOB, STEP_BY_STEP, APPLYING, EVIDENCE, SETTING_UP = (
+HEADINGS = WHOLE_JOB, STEP_BY_STEP, APPROVING, APPLYING, EVIDENCE, SETTING_UP = (
     "The whole job",
     "Step by step",
+    "The profile in force",
     "Applying a profile",
     "More evidence",
     "R, and setting up",
 )
-NOTHING = Layer("", {})
 
 
 class Command:
@@ -70,6 +72,7 @@ class Command:
     recorded = True
     uses_r = False
     draws = False
+    of_a_port = True  # so its figures name the port
     is_step = False  # of `rprof run`
     python: Sequence[str] = ()  # names in its module that are also rprof's
     saves: str | None = None  # the class of its result, if `rprof.save` takes it
@@ -95,7 +98,7 @@ class Command:
             if (name := files.OPTION_FOR.get(usual)) and name not in self.no_option
         ]
 
-    def label(self, options: Options) -> str:
+    def label(self, job: "Job") -> str:
         """The name of its record, and of its line in `run`."""
         return self.name
 
@@ -119,11 +122,17 @@ class Command:
             return "there is no profile"
         return job.lacking(self.needs)
 
+    def profile_of(self, job: "Job") -> Profile | None:
+        """The profile that it applies, if it does."""
+        return job.profile if self.applies_profile and job.has_profile else None
+
     def deciding(self, job: "Job") -> dict[str, Any]:
         """All that decides its outputs, besides the files that it reads."""
         values = {x: v for kind in self.settings for x, v in asdict(job.settings(kind)).items()}
-        if self.applies_profile and job.has_profile:
-            values |= {"profile": job.profile.identity, "draft": not job.options.get("profile")}
+        if profile := self.profile_of(job):
+            values["profile"] = profile.id
+            values["draft"] = not (job.adoption or "profile" in job.options)
+            values["policy"] = profile.policy.holding_on(profile.day)
         return {name: value for name, value in values.items() if name not in self.no_effect}
 
     def still_given(self, project: Project, record: Record) -> Options:
@@ -139,7 +148,7 @@ def commands_of(project: Project) -> list[Command]:
     return list(project.commands)
 
 
-class Job:
+class Job(Request):
     """A command, in a folder, with its options."""
 
     out: Staging  # while it executes
@@ -152,91 +161,18 @@ class Job:
         progress: Callable[[str], None] = lambda _: None,
         carried: Layer = NOTHING,
     ) -> None:
-        self.command, self.project, self.folder = command, project, project.folder
-        self.progress, self.options = progress, given_in(options or {})
-        self.name, self._carried = command.label(self.options), carried
-        self._resolved: dict[type[Checked], Resolved[Any]] = {}
+        earlier = None if command.follows_draft else carried
+        super().__init__(project, options or {}, command.settings, command.section, earlier)
+        self.command, self.progress = command, progress
 
-    # Its settings
-
-    @property
-    def given(self) -> dict[str, Any]:
-        """Its options, over those carried from an earlier call."""
-        kinds, options = self.command.settings, self.options
-        replaced = [x for kind in kinds if options.keys() & kind.EITHER for x in kind.EITHER]
-        return {x: v for x, v in self._carried.values.items() if x not in replaced} | options
-
-    def settings(self, kind: type[Kind]) -> Kind:
-        """The option, the port's rprof.toml, the parent folder's, the default."""
-        if kind not in self._resolved:
-            periods = None if "train_data" in self.options else self.project.periods
-            prepared = periods.settings if periods and kind is Settings else {}
-            layers = [
-                Layer(files.PERIODS.name, prepared),
-                *self.project.saved(kind, self.command.section),
-                self._from_the_draft(kind),
-                self._carried,
-                Layer(OPTION, self._options_for(kind)),
-            ]
-            self._resolved[kind] = resolved = resolve(kind, layers)
-            if periods and isinstance(resolved.settings, Settings):
-                periods.require_agreement(resolved.settings)
-        settings: Kind = self._resolved[kind].settings
-        return settings
-
-    def _options_for(self, kind: type[Checked]) -> Options:
-        """Where two kinds share a name, such as screen_rate, the option is for its own kind."""
-        if kind in self.command.settings:
-            return self.options
-        own = {name for kind in self.command.settings for name in kind.names()}
-        return {name: value for name, value in self.options.items() if name not in own}
-
-    def _from_the_draft(self, kind: type[Checked]) -> Layer:
-        if not self.command.follows_draft or kind is ReadingSettings:
-            return NOTHING
-        shared = kind.names() if kind is Settings else set(kind.SHARED) - set(CAPACITY)
-        drafted = self.project.draft_options() if shared else {}
-        return Layer("the draft", {x: value for x, value in drafted.items() if x in shared})
-
-    def sources(self) -> dict[str, tuple[Any, str]]:
-        """Each setting that is not at its default: its value, and where that came from."""
-        return {
-            name: (getattr(self.settings(kind), name), source)
-            for kind in self.command.settings
-            if self.settings(kind)
-            for name, source in self._resolved[kind].sources.items()
-            if name not in self.command.no_effect
-        }
-
-    # Its inputs
-
-    def path(self, usual: Path) -> Path:
-        """The file that an option names in place of a usual one, or else the folder's."""
-        named: Path | None = self.options.get(files.OPTION_FOR.get(usual, ""))
-        return named or self.project.find(usual)
-
-    def optional(self, usual: Path) -> Path | None:
-        path = self.path(usual)
-        return path if path.exists() or files.OPTION_FOR.get(usual) in self.options else None
-
-    def lacking(self, usual: Sequence[Path]) -> str | None:
-        missing = [path.name for path in map(self.path, usual) if not path.exists()]
-        return f"it needs {' and '.join(missing)}" if missing else None
+    @cached_property
+    def name(self) -> str:
+        return self.command.label(self)
 
     def of(self, name: str, options: Options | None = None) -> "Job":
         """Another command's job, in the same folder."""
         (command,) = (x for x in commands_of(self.project) if x.name == name)
         return Job(command, self.project, options, self.progress)
-
-    @property
-    def has_profile(self) -> bool:
-        return "profile" in self.options or has_model(self.folder)
-
-    @cached_property
-    def profile(self) -> Profile:
-        override = bool(self._options_for(Settings).keys() & CAPACITY)
-        place = self.options.get("profile", self.folder)
-        return load_model(place, self.settings(Settings), override=override)
 
     @cached_property
     def recipe(self) -> Recipe:
@@ -244,6 +180,18 @@ class Job:
         return Recipe(self.project.digests(self.command.inputs(self)), settings)
 
     # Doing it
+
+    def shown_settings(self) -> dict[str, tuple[Any, str]]:
+        return {x: found for x, found in self.sources().items() if x not in self.command.no_effect}
+
+    def heading(self) -> Iterator[str]:
+        """What the console says first: which profile, and which settings."""
+        if profile := self.command.profile_of(self):
+            yield wrapped(f"{profile}.")
+            if used := self.project.forbidden(term.name for term in profile.terms):
+                yield f"It uses {listed(used)}, which rprof.toml now forbids. Adopt another."
+        if line := settings_line(self.shown_settings()):
+            yield line
 
     def execute(self) -> Any:
         """Compute the result, and write all of its files or none."""
@@ -254,8 +202,8 @@ class Job:
                 stack.enter_context(locked(self.folder, lambda: self.progress(notice)))
             for kind in command.settings:  # a mistake in any should stop it at once
                 self.settings(kind)
-            if ReadingSettings in command.settings:
-                stack.enter_context(reading_as(self.settings(ReadingSettings)))
+            if ReadingSettings in command.settings or command.applies_profile:
+                stack.enter_context(self.reading())
             if not hasattr(command.work, "write"):
                 return command.work.compute(self)
             # Before reading, so that a file that changes meanwhile makes the result stale.
@@ -272,15 +220,28 @@ class Job:
                 record = self._record()
             except RprofError:  # the folder holds something else, so it is stale already
                 record = Record(self.name, Recipe({}, {}), dict(self.options), {})
+            if self.command.applies_profile and (profile := getattr(result, "profile", None)):
+                record.recipe.settings["profile"] = profile.id
             self.out.remarks["from_python"] = True
             self._write(result, record)
+
+    def _stamp(self, result: Any) -> str:
+        """What each figure says of where it belongs."""
+        if not (self.command.draws and self.command.of_a_port):
+            return ""
+        periods = self.project.periods
+        profile = getattr(result, "profile", None) or self.command.profile_of(self)
+        port = profile.port if profile and profile.port else periods and periods.port
+        parts = [f"Port {port}" if port else "", f"profile {profile.id}" if profile else ""]
+        return ", ".join(filter(None, parts))
 
     def _record(self) -> Record:
         said = self.project.said(self.command.settings, self.command.section)
         return Record(self.name, self.recipe, self.given, said)
 
     def _write(self, result: Any, record: Record | None) -> None:
-        self.command.work.write(result, self.out)
+        with stamped(self._stamp(result)):
+            self.command.work.write(result, self.out)
         if record and self.out.written:
             record = replace(record, outputs=self.out.digests(), remarks=self.out.remarks)
             self.out.write_json(record_path(self.name), record.to_document(self.folder))

@@ -39,3 +39,9 @@ def header_key(name: str) -> str:
 def label(characteristic: str) -> str:
     """A characteristic as a manager would say it."""
     return {"flt": "flight", "origin": "citizenship"}.get(characteristic, characteristic)
+
+
+def usual_name(name: str) -> str:
+    """One spelling for a column under any of its names: Sex is gender."""
+    key = header_key(name)
+    return next((x for x, others in ALIASES.items() if key in map(header_key, others)), key)

@@ -9,6 +9,7 @@ import click
 
 from rprof.settings.checked import Checked
 from rprof.settings.generate import CAPACITY, Settings
+from rprof.settings.unseen import UnseenSettings
 
 FILE = click.Path(path_type=Path)
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
@@ -70,12 +71,23 @@ def pairs(_: click.Context, option: click.Parameter, values: tuple[str, ...]) ->
     return dict(value.split("=", 1) for value in values)
 
 
+VERSION_OPTIONS = [
+    click.Option(
+        ["--draft"], is_flag=True, default=None, help="Use the draft, not the profile in force."
+    ),
+    click.Option(["--version"], metavar="ID", help="Use this adopted version."),
+    click.Option(
+        ["--as-of"], metavar="DATE", help="Use the profile and policy of this day: 2019-08-15."
+    ),
+]
 PROFILE_OPTIONS = [
+    *VERSION_OPTIONS,
     click.Option(
         ["--profile"],
         type=click.Path(exists=True, path_type=Path),
         help="Another model to use: a folder, a profile.json or an .Rdata.",
-    )
+    ),
+    *options_of(UnseenSettings),
 ]
 CAPACITY_OPTIONS = options_of(Settings, (*CAPACITY, "years"))
 CAPACITY_NOTE = "The capacity options are for a model made in R, which may hold no threshold."

@@ -44,13 +44,16 @@ def titled_table(title: str, table: "pd.DataFrame") -> str:
     return "\n".join([wrapped(title), *table_lines(table)])
 
 
+def spelled(value: Any) -> str:
+    """A setting's value."""
+    if isinstance(value, tuple):
+        return ", ".join(map(spelled, value))
+    if isinstance(value, bool):
+        return str(value).lower()
+    return "" if value is None else f"{value:g}" if isinstance(value, float) else str(value)
+
+
 def settings_line(sources: Mapping[str, tuple[Any, str]]) -> str:
     """Each setting's value, and where that came from."""
-
-    def spelled(value: Any) -> str:
-        if isinstance(value, tuple):
-            return ", ".join(map(spelled, value))
-        return f"{value:g}" if isinstance(value, float) else str(value).replace("True", "true")
-
     parts = [f"{x}{GLUE}={GLUE}{spelled(v)} ({source})" for x, (v, source) in sources.items()]
     return wrapped("; ".join(parts), "Settings: ") if parts else ""

@@ -11,6 +11,7 @@ import sys
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 Table = dict[str, Any]  # a column of NumPy's for each name
+STAMP: ContextVar[str] = ContextVar("stamp", default="")  # in the corner of every page
 _helper: "tuple[subprocess.Popen[bytes], ThreadPoolExecutor] | None" = None
 
 
@@ -27,10 +29,19 @@ def draw(function: str, *arguments: Any) -> Future[Any]:
     """Call a function under rprof.commands, such as "cutoff.figures.draw_load"."""
     if _helper:
         process, queue = _helper
-        return queue.submit(_exchange, process, pickle.dumps((function, arguments)))
+        return queue.submit(_exchange, process, pickle.dumps((function, arguments, STAMP.get())))
     drawn: Future[Any] = Future()
-    drawn.set_result(_call(function, arguments))
+    drawn.set_result(_call(function, arguments, STAMP.get()))
     return drawn
+
+
+@contextmanager
+def stamped(text: str) -> Iterator[None]:
+    token = STAMP.set(text)
+    try:
+        yield
+    finally:
+        STAMP.reset(token)
 
 
 def arrays_of(table: "pd.DataFrame") -> Table:
@@ -45,7 +56,7 @@ def arrays_of(table: "pd.DataFrame") -> Table:
 def in_another_process() -> Iterator[None]:
     global _helper
     process = subprocess.Popen(
-        [sys.executable, "-P", "-m", __name__],
+        [sys.executable, "-P", "-c", f"import {__name__} as artist; artist._serve()"],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,
@@ -62,9 +73,10 @@ def in_another_process() -> Iterator[None]:
             queue.shutdown(cancel_futures=True)
 
 
-def _call(function: str, arguments: tuple[Any, ...]) -> Any:
+def _call(function: str, arguments: tuple[Any, ...], stamp: str) -> Any:
     module, _, name = function.rpartition(".")
-    return getattr(import_module(f"rprof.commands.{module}"), name)(*arguments)
+    with stamped(stamp):
+        return getattr(import_module(f"rprof.commands.{module}"), name)(*arguments)
 
 
 def _exchange(process: "subprocess.Popen[bytes]", request: bytes) -> Any:
@@ -92,7 +104,3 @@ def _serve() -> None:
             reply = OutputError(repr(error))
         pickle.dump(reply, sys.stdout.buffer)
         sys.stdout.flush()
-
-
-if __name__ == "__main__":
-    _serve()

@@ -10,7 +10,7 @@ import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from rprof.figures.artist import Table
+from rprof.figures.artist import STAMP, Table
 
 INK = "#1f2933"
 MUTED = "#616e7c"
@@ -50,6 +50,7 @@ def titled_figure(width: float, height: float, title: str, caption: str) -> Figu
     """A page of that many inches, with a title at the top left and a caption at the foot."""
     figure = Figure(figsize=(width, height))
     figure.text(0.35 / width, 1 - 0.42 / height, title, size=13, weight="bold")
+    figure.text(1 - 0.35 / width, 1 - 0.2 / height, STAMP.get(), size=7, color=MUTED, ha="right")
     figure.text(0.35 / width, 0.2 / height, caption, size=7.5, color=MUTED, linespacing=1.4)
     return figure
 

@@ -1,6 +1,6 @@
 """MAPS_totals.csv: how many passengers went through screening, and how many straight out."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -32,6 +32,7 @@ class ChannelVolumes:
     exited: float
     source: str = "channel volumes"
     notes: tuple[str, ...] = ()
+    port: str | None = None
 
     @property
     def screened_share(self) -> float:
@@ -46,8 +47,9 @@ def read_channels(checker: Checker) -> tuple[SmallInts, Mask]:
 
 
 def check_channel_volumes(table: RawTable, settings: Settings) -> ChannelVolumes:
-    channels, volume, _ = read_channel_rows(Checker(table), settings)
-    return sum_channels(channels, volume, settings, table.source)
+    channels, volume, _ = read_channel_rows(checker := Checker(table), settings)
+    volumes = sum_channels(channels, volume, settings, table.source)
+    return replace(volumes, port=rows_of_port(checker, settings.port)[1])
 
 
 def read_channel_rows(

@@ -49,7 +49,7 @@ def read_dates(checker: Checker) -> Dates:
     raise InputError(f"{checker.table.source}: needs Year and Month columns, or a Date column.")
 
 
-def read_date_column(checker: Checker, name: str) -> Dates:
+def read_date_column(checker: Checker, name: str, *, blank_ok: bool = False) -> Dates:
     cells, order = checker.table.cells[name], reading_settings().date_order
     local = _in_local_time(checker, name).str.lower().str.replace(TIME_OF_DAY, "", regex=True)
     index, texts = pd.factorize(local)
@@ -64,7 +64,7 @@ def read_date_column(checker: Checker, name: str) -> Dates:
         verdict = settle(day_first, month_first, cells.rows())
     doubt = "leaves open whether dates are day first or month first. Give --date-order dmy or mdy"
     checker.flag_values(name, verdict.suspect, doubt, ambiguous=verdict.unsettled)
-    checker.flag_values(name, unread, "is not a date")
+    checker.flag_values(name, unread & ~(blank_ok & (local == "").to_numpy()), "is not a date")
     _flag_swapped(checker, name, day_first, month_first)
     month, day = np.divmod(np.nan_to_num(verdict.values, nan=-32), 32)
     return Dates(month.astype(np.int16)[cells.codes], day.astype(np.int16)[cells.codes])

@@ -39,9 +39,9 @@ class Predictor:
         """Each row's log-odds, and what each term adds to them."""
         parts = {name: effect.on(columns[name]) for name, effect in self.effects.items()}
         log_odds = np.full(rows, self.intercept)
-        # Slopes come last, so that the rules can add them to the same sums.
+        # The columns broadcast, so the rules give all ages at once. Those come last, to save work.
         for name in sorted(parts, key=lambda name: isinstance(self.effects[name], BySlope)):
-            log_odds += parts[name]
+            log_odds = log_odds + parts[name]
         return log_odds, parts
 
 

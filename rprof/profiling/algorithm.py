@@ -26,7 +26,7 @@ from threadpoolctl import threadpool_limits
 
 from rprof.arrays import Floats
 from rprof.io.channels import ChannelVolumes
-from rprof.io.cohorts import CohortTable
+from rprof.io.cohorts import CohortTable, columns_of
 from rprof.models.fitted import FittedModel
 from rprof.models.rate_model import Rate, RateModel
 from rprof.models.rbridge import session
@@ -36,6 +36,8 @@ from rprof.models.spec import Spec
 from rprof.names import STEP_OF
 from rprof.profiling.leakage import fit_leakage
 from rprof.profiling.metrics import approach_and_hit_rates
+from rprof.profiling.policy import Policy
+from rprof.profiling.policy_effects import overrides_from_today
 from rprof.profiling.raking import rake, require_believable_totals, require_rakeable
 from rprof.profiling.result import Generation
 from rprof.profiling.screening import fit_if_all_or_nothing, sharpened
@@ -43,18 +45,15 @@ from rprof.profiling.threshold import cut
 from rprof.settings.generate import Settings
 
 Progress = Callable[[str], None]
-OnFit = Callable[[str, FittedModel], None]
 
 
 class Worksheet:
     """The columns and models that the steps produce, and the inputs that they hand on."""
 
-    def __init__(
-        self, given: Mapping[str, Floats] | None = None, on_fit: OnFit | None = None
-    ) -> None:
+    def __init__(self, given: Mapping[str, Floats] | None = None) -> None:
         self.columns: dict[str, Floats] = {}
         self.models: dict[str, FittedModel] = {}
-        self._given, self._on_fit = given or {}, on_fit
+        self._given = given or {}
 
     def enter(self, name: str, values: Floats) -> Floats:
         self.columns[name] = values
@@ -62,8 +61,6 @@ class Worksheet:
 
     def predict(self, name: str, model: FittedModel, cohorts: pd.DataFrame) -> Floats:
         self.models[name] = model
-        if self._on_fit:
-            self._on_fit(name, model)
         return self.enter(name, expit(model.log_odds(cohorts)))
 
 
@@ -77,29 +74,36 @@ def run_algorithm(
     settings: Settings,
     progress: Progress = lambda _: None,
     given: Mapping[str, Floats] | None = None,
-    on_fit: OnFit | None = None,
+    policy: Policy | None = None,
 ) -> Generation:
     """Steps 2 to 10, on cohorts that step 1 has summed.
 
     Later steps use a column in `given` in place of the one computed here. That lets a parity
-    check run each step on R's own inputs. `on_fit` hears of each model as soon as it is ready.
+    check run each step on R's own inputs.
     """
     cohorts = table.frame
     settings.require_capacity()
-    sheet = Worksheet(given, on_fit)
+    sheet = Worksheet(given)
     # One BLAS thread leaves a core for R, and gives the same sums on any machine size.
     with session.interruptible(), threadpool_limits(1):
         fit_rates(cohorts, volumes, settings, model_of(settings), progress=progress, sheet=sheet)
 
     progress("Step 10: ranking and cutoff")
     log_odds = sheet.models["risk"].log_odds(cohorts)
-    cutoff = cut(log_odds, cohorts["total"].to_numpy(dtype=float), settings)
+    policy, named = (
+        policy or Policy(),
+        columns_of(cohorts, (c.name for c in settings.characteristics)),
+    )
+    overrides = overrides_from_today(policy, named, len(cohorts))
+    cutoff = cut(log_odds, cohorts["total"].to_numpy(dtype=float), settings, overrides)
     columns = sheet.columns | {"screen": cutoff.screen.astype(np.int8)}
     return Generation(
         cohorts=pd.DataFrame({**cohorts, **{name: columns[name] for name in STEP_OF}}, copy=False),
         models=sheet.models,
         cutoff=cutoff,
         settings=settings,
+        policy=policy,
+        port=volumes.port,
         input_notes=table.notes + volumes.notes,
         r_versions=session.current().versions(),
     )

@@ -8,7 +8,6 @@ import pandas as pd
 from rprof.io.volumes import Arrivals
 from rprof.profiling.profile import Profile
 from rprof.profiling.scoring import score_columns
-from rprof.settings.planning import Policy
 
 
 @dataclass(frozen=True)
@@ -25,10 +24,10 @@ class Outlook:
         return self.screened / self.passengers
 
 
-def outlook_on(profile: Profile, arrivals: Arrivals, policy: Policy) -> Outlook:
+def outlook_on(profile: Profile, arrivals: Arrivals) -> Outlook:
     total = arrivals.total
-    scores = score_columns(profile, arrivals.columns, policy, len(total))
-    screened, risk = total * scores.screen(profile), scores.risk
+    scores = score_columns(profile, arrivals.columns, len(total))
+    screened, risk = total * scores.screen, scores.risk
     levels = [pd.DataFrame(columns=["characteristic", "level", "passengers", "screened"])]
     for term in profile.categories:
         column = arrivals.columns[term.name]

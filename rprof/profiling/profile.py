@@ -1,22 +1,33 @@
-"""A profile as plain numbers: all that scoring a passenger needs, without R."""
+"""A profile as plain numbers: all that deciding on a passenger needs, without R."""
 
 import hashlib
 import json
 import math
-from dataclasses import asdict, dataclass, field
+import re
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, replace
+from datetime import date
+from functools import cached_property
 from typing import Any
 
 from rprof import __version__
 from rprof.errors import SettingsError
-from rprof.models.predictor import unseen_fixed_effect
+from rprof.months import Window
 from rprof.pathway import Characteristic, Kind
+from rprof.profiling.policy import Policy, PolicyRow
+from rprof.settings.generate import Settings
+from rprof.settings.unseen import UnseenSettings
 
-FORMAT, FORMAT_VERSION = "rprof profile", 1
+FORMAT, FORMAT_VERSION = "rprof profile", 2
+DRAFT = "a draft"
 
 
 @dataclass(frozen=True)
 class Level:
-    """A level's effect on the log-odds, and the data behind it. R's models record only `total`."""
+    """A level's effect on the log-odds, and the data behind it.
+
+    A small group's finds are withheld, and a model made in R records only `total`.
+    """
 
     effect: float
     total: float
@@ -38,26 +49,12 @@ class Category:
     kind: Kind
     levels: dict[str, Level] = field(repr=False)
     unseen_effect: float
-    sd: float  # 0 for a fixed term, which no policy makes averse
-
-    @classmethod
-    def of(
-        cls, name: str, kind: Kind, levels: dict[str, Level], sd: float | None, pooled: str | None
-    ) -> "Category":
-        """`sd` is lme4's, if it fitted the term as random. `pooled` is a level in glm's pool."""
-        if sd is not None:
-            return cls(name, kind, levels, 0.0, sd)
-        effects = {level.effect for level in levels.values()}
-        centre = sum(effects) / len(effects)
-        spread = math.sqrt(sum(sorted((e - centre) ** 2 for e in effects)) / len(effects))
-        passengers = {code: level.total for code, level in levels.items()}
-        unseen = unseen_fixed_effect({x: y.effect for x, y in levels.items()}, passengers, pooled)
-        return cls(name, kind, levels, unseen, spread if kind == "random" else 0.0)
+    sd: float  # 0 for a fixed term, which is never treated as averse
 
 
 @dataclass(frozen=True)
 class Profile:
-    """profile.json, the model of record. A passenger is screened above `threshold`."""
+    """profile.json, the model of record. scoring.py gives its answer for each passenger."""
 
     intercept: float
     terms: tuple[Category | Slope, ...]
@@ -66,6 +63,15 @@ class Profile:
     mode: str | None = None
     metric: str | None = None
     training: dict[str, Any] = field(default_factory=dict)
+    port: str | None = None
+    settings: dict[str, Any] = field(default_factory=dict)  # those of the fit, but for defaults
+    policy: Policy = field(default_factory=Policy)
+    unseen: UnseenSettings = field(default_factory=UnseenSettings)
+    # The SHA-256 of each file that it was made from. They decide nothing, so are not in the id.
+    inputs: dict[str, str] = field(default_factory=dict, compare=False)
+    # Not stored: how it stands in its folder, and the day for which its policy is read.
+    standing: str = field(default=DRAFT, compare=False)
+    as_of: date | None = field(default=None, compare=False)
 
     @property
     def characteristics(self) -> list[Characteristic]:
@@ -83,39 +89,110 @@ class Profile:
         return [term for term in self.terms if isinstance(term, Slope)]
 
     @property
-    def identity(self) -> str:
-        return f"{self.to_document()['id']}, above {self.threshold!r}"
+    def day(self) -> date:
+        return self.as_of or date.today()
+
+    @property
+    def months(self) -> Window | None:
+        """The months that it was trained on, where `prepare` said."""
+        text = self.training.get("months")
+        return Window.parse("months", text) if text else None
+
+    @property
+    def built_with(self) -> Settings:
+        """A model made in R, or by release 0.2, shows only some of its settings."""
+        shown = {"model": self.model, "metric": self.metric, "legacy": self.mode == "legacy"}
+        settings = Settings.of(shown, self.settings)
+        return settings if self.settings else settings.with_characteristics(self.characteristics)
+
+    @cached_property
+    def id(self) -> str:
+        """The port, and a hash of all that decides. Being no number, it survives Excel."""
+        digest = hashlib.sha256(json.dumps(self._content(), sort_keys=True).encode()).hexdigest()
+        port = re.sub(r"[^A-Z0-9]", "", (self.port or "").upper())
+        return f"{port or 'PROFILE'}-{digest[:12]}"
+
+    def __str__(self) -> str:
+        return f"Profile {self.id}, {self.standing}"
+
+    def treating_unseen(self, given: Mapping[str, Any]) -> "Profile":
+        """Another treatment makes it another profile, with another id."""
+        unseen = UnseenSettings.of(asdict(self.unseen), given)
+        if unseen == self.unseen:
+            return self
+        standing = DRAFT if self.standing == DRAFT else f"a trial based on {self.id}"
+        return replace(self, unseen=unseen, standing=standing)
+
+    def _content(self) -> dict[str, Any]:
+        plain = (
+            "port",
+            "intercept",
+            "threshold",
+            "model",
+            "mode",
+            "metric",
+            "training",
+            "settings",
+        )
+        return {name: getattr(self, name) for name in plain} | {
+            **asdict(self.unseen),
+            "ages": self.policy.ages,
+            "policy": [row.to_document() for row in self.policy.written],
+            "terms": [{"kind": "numeric"} | asdict(term) for term in self.terms],
+        }
 
     def to_document(self) -> dict[str, Any]:
-        """Its `id` is also saved in the .Rdata, which shows whether the two belong together."""
-        fields = asdict(self)
-        terms = [{"kind": "numeric"} | term for term in fields.pop("terms")]
-        digest = hashlib.sha256(json.dumps([self.intercept, terms]).encode()).hexdigest()
         heading = {"format": FORMAT, "format_version": FORMAT_VERSION, "rprof_version": __version__}
-        return heading | {"id": digest} | fields | {"terms": terms}
+        return heading | {"id": self.id, "inputs": self.inputs} | self._content()
 
     @classmethod
     def from_document(cls, document: Any) -> "Profile":
         """Raises ValueError, KeyError, TypeError or AttributeError if the document is damaged."""
-        if document["format"] != FORMAT or document["format_version"] != FORMAT_VERSION:
+        if document["format"] != FORMAT or document["format_version"] not in (1, FORMAT_VERSION):
             raise ValueError("not a profile")
+        if document["format_version"] == 1:
+            document = FORMAT_1_LACKS | document
         threshold = _number(document["threshold"])
         terms = tuple(map(_term, document["terms"]))
         if not 0 <= threshold <= 1 or not terms or len({t.name for t in terms}) < len(terms):
             raise ValueError("the threshold or the terms are impossible")
-        details = {name: document[name] for name in ("model", "mode", "metric")}
-        training = dict(document["training"])
-        return cls(_number(document["intercept"]), terms, threshold, **details, training=training)
+        written, ages = tuple(map(PolicyRow.from_document, document["policy"])), document["ages"]
+        if {name for row in written for name in row.characteristics} - {t.name for t in terms}:
+            raise ValueError("the policy names a characteristic that the profile lacks")
+        return cls(
+            _number(document["intercept"]),
+            terms,
+            threshold,
+            **{name: document[name] for name in ("model", "mode", "metric", "port")},
+            training=dict(document["training"]),
+            settings=dict(document["settings"]),
+            inputs=dict(document["inputs"]),
+            policy=Policy(written, ages and (int(ages[0]), int(ages[1]))),
+            unseen=UnseenSettings.take(dict(document)),
+        )
 
 
-def as_profile(given: Any) -> Profile:
-    """The Python API takes a profile, or a result that holds one."""
+FORMAT_1_LACKS: dict[str, Any] = {
+    "port": None,
+    "settings": {},
+    "inputs": {},
+    "ages": None,
+    "policy": [],
+}
+
+
+def characteristics_of(*profiles: Profile) -> list[Characteristic]:
+    return list({c.name: c for profile in profiles for c in profile.characteristics}.values())
+
+
+def as_profile(given: Any, unseen: Mapping[str, Any] | None = None) -> Profile:
+    """The Python API takes a profile or a result that holds one, and `unseen` settings."""
     profile = getattr(given, "profile", given)
     if not isinstance(profile, Profile):
         raise SettingsError(
             f"A profile comes from generate or load_profile. This is a {type(given).__name__}."
         )
-    return profile
+    return profile.treating_unseen(unseen or {})
 
 
 def _term(saved: dict[str, Any]) -> Category | Slope:

@@ -9,6 +9,7 @@ from rprof.io.codes import canonical
 from rprof.models.rbridge import session
 from rprof.names import ALIASES, header_key
 from rprof.pathway import STANDARD
+from rprof.profiling.export import category_of
 from rprof.profiling.profile import Category, Level, Profile, Slope
 
 USUAL_NAMES = {header_key(x): name for name in STANDARD for x in (name, *ALIASES.get(name, ()))}
@@ -51,4 +52,4 @@ def _term(name: str, saved: dict[str, Any], path: Path) -> Category | Slope:
     sd = float(saved["sd"][0]) if "sd" in saved else None
     pooled = canonical(name, saved["pooled"][0]) if saved.get("pooled") else None
     random = sd is not None or pooled is not None or STANDARD.get(name) == "random"
-    return Category.of(name, "random" if random else "fixed", levels, sd, pooled)
+    return category_of(name, "random" if random else "fixed", levels, sd, pooled)

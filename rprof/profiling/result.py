@@ -1,99 +1,118 @@
-"""What Algorithm 1 returns."""
+"""A run in words: Table 8.1 for each model, then who is screened and what that should catch."""
 
-from dataclasses import dataclass, field
-from functools import cached_property
-from typing import Any
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
 
 from rprof.models.fitted import FittedModel
-from rprof.profiling.export import level_totals, profile_of, sum_by
-from rprof.profiling.profile import Profile
-from rprof.profiling.threshold import Cutoff
-from rprof.settings.generate import Settings
+from rprof.names import label
+from rprof.profiling.outcome import Outcome
+from rprof.profiling.policy_effects import describe_effects
+from rprof.text import GLUE, bullets, wrapped
+
+STARS = ((0.001, "***"), (0.01, "**"), (0.05, "*"), (0.1, "."))
+MOST_COEFFICIENTS = 12
 
 
-@dataclass(frozen=True, repr=False)
-class Generation:
-    """A port's profiles, with every step that led to them."""
-
-    cohorts: pd.DataFrame  # full_train_data.csv
-    models: dict[str, FittedModel]  # keyed by the column that each one predicts
-    cutoff: Cutoff
-    settings: Settings
-    input_notes: tuple[str, ...]
-    r_versions: dict[str, str]
-    # For run.json, where the command made it: each input file, and each step's seconds.
-    inputs: list[dict[str, Any]] = field(default_factory=list)
-    timings: dict[str, float] = field(default_factory=dict)
+class Generation(Outcome):
+    """What `generate` returns."""
 
     def __repr__(self) -> str:
         screened = int(self.cutoff.screen.sum())
         return f"<Generation: {screened:,} of {len(self.cohorts):,} cohorts screened>"
 
-    @property
-    def characteristics(self) -> list[str]:
-        return [characteristic.name for characteristic in self.settings.characteristics]
-
-    @property
-    def threshold(self) -> float:
-        """A cohort is screened when its risk is above this."""
-        return self.cutoff.threshold
-
-    @cached_property
-    def profiles(self) -> pd.DataFrame:
-        """profiles.csv: the cohorts, highest risk first."""
-        columns = self.cohorts[[*self.characteristics, "total", "risk", "screen"]]
-        return columns.take(np.argsort(-columns["risk"].to_numpy(), kind="stable")).reset_index(
-            drop=True
-        )
-
-    @cached_property
-    def profile(self) -> Profile:
-        """profile.json: what `score`, `explain`, `rules` and `cutoff` apply."""
-        return profile_of(self)
-
-    @property
-    def screened_share(self) -> float:
-        return self.cutoff.passengers / int(self.cohorts["total"].sum())
-
-    @property
-    def screened_per_day(self) -> float | None:
-        return None if self.settings.days is None else self.cutoff.passengers / self.settings.days
-
-    @property
-    def expected_capture(self) -> float:
-        """The screened cohorts' share of all non-compliance, by the final model."""
-        expected = self.cohorts["total"].to_numpy() * self.cohorts["risk"].to_numpy()
-        return float(expected[self.cutoff.screen].sum() / expected.sum())
-
-    @property
-    def notes(self) -> list[str]:
-        """Every warning and fallback."""
-        by_model = [f"{m.title}: {note}" for m in self.models.values() for note in m.notes]
-        return [*self.input_notes, *by_model]
-
-    @property
-    def fixed_effects(self) -> pd.DataFrame:
-        """Table 8.1, for each of the five models."""
-        tables = {name: model.fixed_effects for name, model in self.models.items()}
-        return pd.concat(tables, names=["model"]).reset_index()
-
-    @cached_property
-    def random_effects(self) -> pd.DataFrame:
-        """The numbers in Figure 8.1, for each model. Under glm these are fixed effects."""
-        tables = {name: m.level_table(self.settings.random) for name, m in self.models.items()}
-        return pd.concat(tables, names=["model"]).reset_index("model").reset_index(drop=True)
-
-    def totals_by(self, characteristic: str) -> pd.DataFrame:
-        """For each level: its passengers, how many the profile screens, its finds and surveys."""
-        counts = level_totals(self.cohorts, characteristic)
-        screened = self.cohorts["total"] * self.cutoff.screen
-        return counts.assign(to_screen=sum_by(self.cohorts[characteristic], screened))
-
     def summary(self) -> str:
         """The fixed-effects tables and the plain summary that the command prints."""
-        from rprof.profiling.summary import summarise
-
         return summarise(self)
+
+
+def summarise(result: Outcome) -> str:
+    blocks = [_model_block(model) for model in result.models.values()]
+    blocks.append(wrapped(_caveat(result)))
+    blocks += bullets("Notes", result.notes)
+    blocks += describe_effects(result.policy_effects)
+    blocks.append("\n".join(_decision(result)))
+    return "\n\n".join(blocks)
+
+
+def _model_block(model: FittedModel) -> str:
+    lines = [f"{model.title} ({model.record.rows:,} cohorts)"]
+    table = model.fixed_effects
+    if len(table) > MOST_COEFFICIENTS:
+        many = [name for name, term in model.levels.items() if len(term.groups) > 6]
+        hidden = {name + level for name in many for level in model.levels[name].groups.values()}
+        table = table[~table.index.isin(hidden)]
+    if table.empty:
+        return f"{lines[0]}\n  No model: see the notes."
+    shown = pd.DataFrame(
+        {
+            "Estimate": table["estimate"].map("{:.5f}".format),
+            "Std. Error": table["std_error"].map("{:.5f}".format),
+            "z value": table["z"].map("{:.2f}".format),
+            "Pr(>|z|)": table["p"].map(lambda p: "< 2e-16" if p < 2e-16 else f"{p:.3g}"),
+            "": table["p"].map(lambda p: next((s for cut, s in STARS if p < cut), "").ljust(3)),
+        }
+    ).rename_axis(None)
+    text = shown.to_string(
+        col_space={"Estimate": 10, "Std. Error": 11, "z value": 8, "Pr(>|z|)": 9}
+    )
+    lines += [f"  {line.rstrip()}" for line in text.splitlines()]
+    if len(table) < len(model.fixed_effects):
+        lines.append(f"  and {len(model.fixed_effects) - len(table)} more in fixed_effects.csv")
+    if sds := model.standard_deviations:
+        spread = ", ".join(f"{name} {sd:.4f}" for name, sd in sds.items())
+        lines.append(f"  Standard deviations: {spread}")
+    return "\n".join(lines)
+
+
+def _caveat(result: Outcome) -> str:
+    source = "lme4's RX matrix" if result.models["risk"].mixed else "glm"
+    return (
+        f"Standard errors are from {source}. The final model is fitted to estimates, "
+        "so its standard errors understate the uncertainty."
+    )
+
+
+def _decision(result: Outcome) -> Iterator[str]:
+    settings, cutoff = result.settings, result.cutoff
+    metric = {"ncr": "non-compliance rate"}.get(settings.metric, settings.metric.replace("_", " "))
+    yield f"Profile ({settings.mode} mode, {settings.model}, ranked by {metric})"
+    yield wrapped(
+        f"Screen {int(cutoff.screen.sum()):,} of {len(result.cohorts):,} cohorts: those with a "
+        f"risk above {result.threshold:.3%}. They hold {cutoff.passengers:,} passengers, "
+        f"{result.screened_share:.1%} of all arrivals.",
+        "  ",
+    )
+    if (per_day := result.screened_per_day) is None:
+        yield "  Give --years to see how many that is a day."
+    else:
+        limit = (
+            f", within the capacity of {settings.pax_per_day:,g}" if settings.pax_per_day else ""
+        )
+        yield f"  That is {per_day:,.{0 if per_day >= 100 else 1}f} passengers a day{limit}."
+    yield wrapped(
+        f"Expected to be caught: {result.expected_capture:.1%} of non-compliance, against "
+        f"{result.screened_share:.1%} for random screening. This is the model's estimate of the "
+        "share sent to screening; screening will not find all of it.",
+        "  ",
+    )
+    yield "\nWho is screened (share of those screened; in brackets, how much of that group)"
+    for characteristic in settings.characteristics:
+        name = characteristic.name
+        describe = _mean if characteristic.kind == "numeric" else _largest_groups
+        yield wrapped(describe(result, name), f"  {label(name):<12} ")
+
+
+def _largest_groups(result: Outcome, name: str) -> str:
+    totals = result.totals_by(name).nlargest(5, "to_screen")
+    totals = totals[totals["to_screen"] >= totals["to_screen"].max() / 100]
+    shares = totals["to_screen"] / result.cutoff.passengers
+    within = totals["to_screen"] / totals["total"]
+    return ", ".join(GLUE.join([x, f"{shares[x]:.0%}", f"({within[x]:.0%})"]) for x in totals.index)
+
+
+def _mean(result: Outcome, name: str) -> str:
+    values, total = result.cohorts[name], result.cohorts["total"]
+    screened = np.average(values, weights=total * result.cutoff.screen)
+    return f"mean {screened:.3g}, against {np.average(values, weights=total):.3g} for all arrivals"

@@ -1,7 +1,9 @@
-"""Applying a profile to passengers."""
+"""The one answer to "is this passenger screened?". Every command asks here."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -15,10 +17,12 @@ from rprof.io.grouping import combinations
 from rprof.io.layout import Layout
 from rprof.io.raw import RawTable
 from rprof.models.predictor import ByLevel, BySlope, Predictor
+from rprof.profiling.policy import ALWAYS, Policy, PolicyRow
 from rprof.profiling.profile import Category, Profile, Slope
-from rprof.settings.planning import Policy
+from rprof.profiling.threshold import Ranking
 
-SCORE_COLUMNS = ("risk", "screen", "unseen")
+SCORE_COLUMNS = ("risk", "screen", "unseen", "profile", "decided_by")
+DECIDERS = ("risk", "unseen", "policy")
 KNOWN, UNSEEN, BLANK, IMPOSSIBLE = range(4)
 STATES = ("", "unseen", "blank", "impossible")
 
@@ -29,21 +33,41 @@ class Part:
 
     effect: Floats
     state: SmallInts
-    forces_screening: bool = False
 
 
 @dataclass(frozen=True)
 class Scores:
+    """The policy decides first, then `unseen = "screen"`, and then the risk."""
+
+    profile: Profile
     log_odds: Floats
-    forced: Mask  # screened by the policy, whatever the risk
     parts: dict[str, Part]
+    policy_row: SmallInts  # of the first that matches, or -1
+    forced: Mask  # by a level that is unseen
 
     @property
     def risk(self) -> Floats:
         return 1 / (1 + np.exp(-np.maximum(self.log_odds, -700)))
 
-    def screen(self, profile: Profile) -> Mask:
-        return self.forced | (self.log_odds > threshold_log_odds(profile))
+    @cached_property
+    def override(self) -> SmallInts:
+        """1 where the passenger is screened whatever the risk, -1 where not, and otherwise 0."""
+        by_policy = overrides(self.profile.policy, self.policy_row)
+        return np.where(self.policy_row < 0, self.forced, by_policy)
+
+    @property
+    def screen(self) -> Mask:
+        above = self.log_odds > threshold_log_odds(self.profile)
+        return np.where(self.override == 0, above, self.override > 0)
+
+    @property
+    def decided_by(self) -> pd.Categorical:
+        codes = np.where(self.policy_row < 0, self.forced, np.int8(DECIDERS.index("policy")))
+        return pd.Categorical.from_codes(codes, pd.Index(DECIDERS))
+
+    def ranking(self, total: Floats) -> Ranking:
+        """The order in which another threshold would take these passengers."""
+        return Ranking(self.log_odds, total, self.override)
 
     def reasons(self) -> pd.Categorical:
         """Such as "flt unseen; age blank", or "" where everything was recognised."""
@@ -68,27 +92,50 @@ def threshold_log_odds(profile: Profile) -> float:
         return float(np.log(profile.threshold) - np.log1p(-profile.threshold))
 
 
-def score_columns(
-    profile: Profile, columns: Mapping[str, Any], policy: Policy, rows: int
-) -> Scores:
+def score_columns(profile: Profile, columns: Mapping[str, Any], rows: int) -> Scores:
     """`columns` holds a Categorical for each category and floats for each slope. NaN is blank."""
-    predictor = Predictor(profile.intercept, {t.name: _effect(t, policy) for t in profile.terms})
-    log_odds, effects = predictor.predict(columns, rows)
-    forced, parts = np.zeros(rows, dtype=bool), {}
-    for term in profile.terms:
-        state = _states(term, columns[term.name])
-        forces = policy.unseen == "screen" and isinstance(term, Category) and term.kind == "random"
-        if forces:
-            forced |= state != KNOWN
-        parts[term.name] = Part(effects[term.name], state, forces)
-    return Scores(log_odds, forced, parts)
+    effects = {term.name: _effect(term, profile.unseen.added_sds) for term in profile.terms}
+    log_odds, added = Predictor(profile.intercept, effects).predict(columns, rows)
+    parts = {t.name: Part(added[t.name], _states(t, columns[t.name])) for t in profile.terms}
+    forced = np.zeros(rows, dtype=bool)
+    for term in profile.categories if profile.unseen.unseen == "screen" else ():
+        if term.kind == "random":
+            forced |= parts[term.name].state != KNOWN
+    policy_row = first_matches(profile.policy, profile.day, columns, log_odds.shape)
+    return Scores(profile, log_odds, parts, policy_row, forced)
 
 
-def _effect(term: Category | Slope, policy: Policy) -> ByLevel | BySlope:
+def first_matches(
+    policy: Policy, day: date, columns: Mapping[str, Any], shape: Sequence[int]
+) -> SmallInts:
+    first, rows = np.full(shape, -1, np.int16), policy.rows
+    for number in reversed(policy.holding_on(day)):
+        np.copyto(first, number, where=matches(rows[number], columns))
+    return first
+
+
+def matches(row: PolicyRow, columns: Mapping[str, Any]) -> Mask:
+    """A blank matches no code and no range. A child of 11.5 is 11 years old."""
+    found = np.asarray(True)
+    for name, code in row.codes.items():
+        found = found & np.asarray(columns[name] == code)
+    for name, (low, high) in row.ranges.items():
+        values = np.floor(columns[name]) if name == "age" else columns[name]
+        found = found & (values >= (-np.inf if low is None else low))
+        found = found & (values <= (np.inf if high is None else high))
+    return found
+
+
+def overrides(policy: Policy, policy_row: SmallInts) -> SmallInts:
+    signs = [1 if row.action == ALWAYS else -1 for row in policy.rows]
+    return np.array([*signs, 0], np.int8)[policy_row]
+
+
+def _effect(term: Category | Slope, added_sds: float) -> ByLevel | BySlope:
     if isinstance(term, Slope):
         return BySlope(term.slope, blank=term.mean)
     effects = {code: level.effect for code, level in term.levels.items()}
-    return ByLevel(effects, unseen=term.unseen_effect + policy.added_sds * term.sd)
+    return ByLevel(effects, unseen=term.unseen_effect + added_sds * term.sd)
 
 
 def _states(term: Category | Slope, column: Any) -> SmallInts:
@@ -103,13 +150,13 @@ def passenger_layout(profile: Profile, **details: Any) -> Layout:
     return layout_with(profile.characteristics, {}, {}, **details)
 
 
-def score_table(profile: Profile, table: RawTable, policy: Policy) -> Scores:
+def score_table(profile: Profile, table: RawTable) -> Scores:
     """A cell that cannot be used counts as unseen. Only a doubt about the whole list stops it."""
     checker = Checker(table)
     columns = read_characteristics(checker, profile.characteristics)
     checker.raise_malformed()
     checker.raise_ambiguities()
-    scores = score_columns(profile, columns, policy, len(table))
+    scores = score_columns(profile, columns, len(table))
     for problem in checker.problems:
         blank = " is blank" in problem.cause or " is missing" in problem.cause
         if not blank and problem.columns[0] in scores.parts:
@@ -117,8 +164,16 @@ def score_table(profile: Profile, table: RawTable, policy: Policy) -> Scores:
     return scores
 
 
-def with_scores(table: pd.DataFrame, scores: Scores, profile: Profile) -> pd.DataFrame:
+def with_scores(table: pd.DataFrame, scores: Scores) -> pd.DataFrame:
     """The table's rows and columns, then the scores. Earlier scores are replaced."""
     return table.loc[:, ~table.columns.isin(SCORE_COLUMNS)].assign(
-        risk=scores.risk, screen=scores.screen(profile).astype(np.int8), unseen=scores.reasons()
+        risk=scores.risk,
+        screen=scores.screen.astype(np.int8),
+        unseen=scores.reasons(),
+        profile=id_column(scores.profile, len(table)),
+        decided_by=scores.decided_by,
     )
+
+
+def id_column(profile: Profile, rows: int) -> pd.Categorical:
+    return pd.Categorical.from_codes(np.zeros(rows, np.int8), pd.Index([profile.id]))

@@ -1,16 +1,19 @@
 """Step 10: rank the cohorts, and screen as far down as the capacity allows."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
+from datetime import date
 from typing import Any
 
 import numpy as np
 
-from rprof.arrays import Floats, Ints, Mask
+from rprof.arrays import Floats, Ints, Mask, SmallInts
 from rprof.errors import SettingsError
 from rprof.settings.generate import Settings
 
 TIE = 1e-9  # cohorts this close on the logit scale go in or out together
+FIRST_IN_LINE = 30.0  # log-odds above any real risk
 
 
 @dataclass(frozen=True)
@@ -24,15 +27,20 @@ class Cutoff:
 class Ranking:
     """Cohorts from the highest risk down. Each place where the list can end is a numbered cut."""
 
-    def __init__(self, log_odds: Floats, total: Floats) -> None:
-        self._log_odds = log_odds
+    def __init__(self, log_odds: Floats, total: Floats, override: SmallInts | None = None) -> None:
+        """Those with an `override` of 1 are within every cut, and those with -1 within none."""
+        if override is not None and override.any():
+            log_odds = np.select([override > 0, override < 0], [FIRST_IN_LINE, -np.inf], log_odds)
+        self._log_odds, self.everyone = log_odds, round(total.sum())
         # Monthly data repeats each cohort on neighbouring rows, which need sorting only once.
-        self._runs = np.flatnonzero(np.diff(log_odds, prepend=np.nan) != 0)
+        self._runs = np.flatnonzero(np.r_[True, log_odds[1:] != log_odds[:-1]])
         self._order = np.argsort(-log_odds[self._runs])
         self._ranked = np.append(log_odds[self._runs][self._order], -np.inf)
         running = self._running(total)
-        self.ends = np.flatnonzero((self._ranked[:-1] - self._ranked[1:] > TIE) & (running > 0))
+        self.ends = np.flatnonzero((self._ranked[:-1] > self._ranked[1:] + TIE) & (running > 0))
         self.passengers = running[self.ends]
+        if not len(self.ends):
+            raise SettingsError("Nobody can be screened: the policy says never for everyone.")
 
     def _running(self, values: Floats) -> Floats:
         return np.cumsum(np.add.reduceat(values, self._runs)[self._order])
@@ -44,10 +52,12 @@ class Ranking:
 
     def fitting(self, settings: Settings) -> int:
         """The last cut within the capacity."""
-        everyone = round(self.passengers[-1])
-        capacity = settings.capacity(everyone)
+        capacity = settings.capacity(self.everyone)
         if self.passengers[0] > capacity:
-            raise _nothing_fits(math.ceil(self.passengers[0]), capacity, everyone, settings)
+            fixed = self.bounds(0)[1] == FIRST_IN_LINE
+            raise _nothing_fits(
+                math.ceil(self.passengers[0]), capacity, self.everyone, settings, fixed
+            )
         return int(np.searchsorted(self.passengers, capacity, side="right")) - 1
 
     def bounds(self, cut: Any) -> tuple[Any, Any]:
@@ -66,27 +76,54 @@ class Ranking:
 
     def shortest_rate(self, cut: int) -> float:
         """The screening rate with the fewest digits that gives this cut."""
-        everyone, needed = int(self.passengers[-1]), int(self.passengers[cut])
+        everyone, needed = self.everyone, int(self.passengers[cut])
         rates = (float(-(-needed * 10**d // everyone) / 10**d) for d in range(16))  # rounded up
         return next(
             r for r in rates if self.passengers[self.fitting(Settings(screen_rate=r))] == needed
         )
 
 
-def cut(log_odds: Floats, total: Floats, settings: Settings) -> Cutoff:
-    ranking = Ranking(log_odds, total)
-    last = ranking.fitting(settings)
-    capacity = settings.capacity(int(total.sum()))
-    return Cutoff(
-        ranking.screen(last), ranking.threshold(last), capacity, int(ranking.passengers[last])
-    )
+def cut(
+    log_odds: Floats,
+    total: Floats,
+    settings: Settings,
+    overrides: Mapping[date, SmallInts] | None = None,
+) -> Cutoff:
+    """`overrides` are the policy's, from each day on which they change, starting with today.
+
+    One threshold serves on all those days, so it is the highest that any of them needs.
+    """
+    threshold, last_in = -1.0, np.inf
+    days: Mapping[date, SmallInts | None] = overrides or {date.min: None}
+    for position, (day, override) in enumerate(days.items()):
+        ranking = Ranking(log_odds, total, override)
+        try:
+            last = ranking.fitting(settings)
+        except SettingsError as error:
+            raise SettingsError(f"From {day}: {error}" if position else str(error)) from None
+        if ranking.threshold(last) > threshold:
+            threshold, last_in = ranking.threshold(last), ranking.bounds(last)[1]
+    screen = log_odds >= last_in
+    if overrides:
+        today = next(iter(overrides.values()))
+        screen = np.where(today == 0, screen, today > 0)
+    return Cutoff(screen, threshold, settings.capacity(int(total.sum())), int(total @ screen))
 
 
-def _nothing_fits(needed: int, capacity: int, everyone: int, settings: Settings) -> SettingsError:
+def _nothing_fits(
+    needed: int, capacity: int, everyone: int, settings: Settings, by_policy: bool
+) -> SettingsError:
     if settings.pax_per_day and settings.days:
         least = f"--pax-per-day {_rounded_up(needed / settings.days)}"
     else:
         least = f"--screen-rate {_rounded_up(needed / everyone)}"
+    if by_policy:
+        a_day = f", or {(needed - capacity) / settings.days:,.1f} a day" if settings.days else ""
+        return SettingsError(
+            f"Those who are always screened come to {needed:,} passengers, and the capacity is "
+            f"{capacity:,}. That is {needed - capacity:,} too many{a_day}. Narrow the always rows "
+            f"of the policy, or give at least {least}."
+        )
     return SettingsError(
         f"Nobody can be screened: the highest risk is shared by {needed:,} passengers, and the "
         f"capacity is {capacity:,}. The least that would do is {least}."

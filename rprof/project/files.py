@@ -5,6 +5,7 @@ from pathlib import Path
 from rprof.errors import InputError, listed
 
 SETTINGS = Path("rprof.toml")
+POLICY = Path("policy.csv")
 RAW = Path("raw_data")
 
 TRAIN_DATA = Path("input_data/train_data.csv")
@@ -49,7 +50,9 @@ RUN_RECORD = Path("output_data/run.json")
 CUTOFFS = Path("output_data/cutoffs.csv")
 SCREENING_LOAD = Path("output_data/screening_load.csv")
 FLIGHT_LOAD = Path("output_data/flight_load.csv")
+POLICY_EFFECTS = Path("output_data/policy_effects.csv")
 RULES = Path("output_data/screening_rules.csv")
+LEVELS = Path("output_data/screening_levels.csv")
 RULE_CHANGES = Path("output_data/rule_changes.csv")
 COMPARISON = Path("output_data/model_comparison.csv")
 GAIN_CURVES = Path("output_data/gain_curves.csv")
@@ -67,6 +70,9 @@ RECORDS = Path("output_data/records")
 REPORT = Path("report.html")
 
 PROFILE = Path("models/profile.json")
+HISTORY = Path("models/history")
+HISTORY_LOG = Path("models/history/log.csv")
+DISMISSALS = Path("models/history/dismissals.csv")
 R_MODEL = Path("models/glm_approach_rate.Rdata")
 
 PLOTS = Path("plots")

@@ -1,7 +1,7 @@
 """The folder as a whole. No command has its own idea of its settings, or of what is current."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -16,14 +16,13 @@ from rprof.project.records import (
     Recipe,
     Record,
     absolute,
-    as_stored,
     place_of,
     record_path,
     sha256,
 )
-from rprof.project.resolver import Layer, still_standing
+from rprof.project.resolver import Layer, resolve, still_standing
 from rprof.project.settings_file import Sections, read_settings_file, settings_for
-from rprof.settings.checked import Checked, given_in
+from rprof.settings.checked import Checked, as_stored, given_in
 from rprof.settings.generate import Settings
 
 
@@ -87,6 +86,9 @@ class Project:
             Layer(str(files.SETTINGS), settings_for(kind, section, self._sections)),
         ]
 
+    def forbidden(self, names: Iterable[str]) -> list[str]:
+        return resolve(Settings, self.saved(Settings)).settings.forbidden(names)
+
     @property
     def driven_by_options(self) -> bool:
         """No file sets a capacity, so the options that built the draft are all there is."""
@@ -101,14 +103,24 @@ class Project:
         """The options that built the draft, for a folder that is driven by them."""
         if not self.driven_by_options:
             return {}
-        record, fit = self.record("generate"), self.last_fit
-        if record and record.options is not None:
+        record, stored = self.record("generate"), self._stored_draft()
+        if (
+            record
+            and record.options is not None
+            and record.remarks.get("made") == stored.get("id", record.remarks.get("made"))
+        ):
             options, said = record.options, record.saved
-        else:
-            options, said = Settings.take(fit["settings"]).changed() if fit else {}, {}
+        else:  # the record is gone, or an earlier profile.json has been put back
+            used = stored.get("settings") or self.last_fit.get("settings", {})
+            options, said = Settings.take(dict(used)).changed(), {}
         prepared = given_in(periods.settings if (periods := self.periods) else {})
         kept = still_standing(options, said, self.said([Settings]), [Settings])
         return {x: v for x, v in kept.items() if x not in (*prepared, *files.OPTION_FOR.values())}
+
+    def _stored_draft(self) -> dict[str, Any]:
+        with suppress(*UNREADABLE):
+            return dict(json.loads((self.folder / files.PROFILE).read_text(encoding="utf-8-sig")))
+        return {}
 
     @property
     def periods(self) -> Periods | None:

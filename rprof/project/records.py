@@ -3,7 +3,6 @@
 import hashlib
 import json
 import os
-from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -100,8 +99,3 @@ def absolute(path: Path) -> Path:
 def sha256(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-def as_stored(values: Mapping[str, Any]) -> dict[str, Any]:
-    """Settings as they read back from JSON, so that old and new can be compared."""
-    return dict(json.loads(json.dumps(values, default=str)))

@@ -1,5 +1,6 @@
 """What every group of settings shares. A field is at once an option and a line of rprof.toml."""
 
+import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import field, fields
 from difflib import get_close_matches
@@ -119,3 +120,8 @@ def choice(name: str, value: Any, allowed: Sequence[str]) -> str:
     if (spelled := str(value).lower().replace("-", "_")) not in spellings:
         raise SettingsError(f"{name} must be one of {', '.join(allowed)}, not {value!r}.")
     return spellings[spelled]
+
+
+def as_stored(values: Mapping[str, Any]) -> dict[str, Any]:
+    """Settings as they read back from JSON, so that old and new can be compared."""
+    return dict(json.loads(json.dumps(values, default=str)))

@@ -1,8 +1,9 @@
 """The settings of `rprof generate`."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from difflib import get_close_matches
 from functools import cached_property
 from typing import Any, get_args
 
@@ -10,7 +11,7 @@ from pydantic.dataclasses import dataclass
 
 from rprof.errors import SettingsError
 from rprof.models.registry import MODELS
-from rprof.names import RESERVED, header_key
+from rprof.names import RESERVED, header_key, usual_name
 from rprof.pathway import STANDARD, Characteristic, Kind
 from rprof.settings.checked import Checked, setting
 from rprof.settings.values import Columns, Fraction, Positive, Switch, Text
@@ -72,11 +73,21 @@ class Settings(Checked):
     )
     drop: Columns = columns_setting("Leave out flt, origin, gender or age.", "gender")
 
+    forbid: Columns = columns_setting(
+        "A characteristic that nothing may use. No port's file or option can undo it.", "gender"
+    )
+
     SECTION = ""
+    CUMULATIVE = ("forbid",)
     EITHER = CAPACITY
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        self._set("forbid", tuple(dict.fromkeys(map(usual_name, self.forbid))))
+        for name in self.forbid:
+            if name not in STANDARD and (near := get_close_matches(name, STANDARD, 1, 0.8)):
+                raise SettingsError(f"Cannot forbid {name!r}. Did you mean {near[0]}?")
+        self.require_allowed([*self.add_fixed, *self.add_random, *self.add_numeric])
         if self.pax_per_day is not None and self.screen_rate is not None:
             raise SettingsError("Give one capacity, --pax-per-day or --screen-rate, not both.")
         if not self.characteristics:
@@ -93,6 +104,13 @@ class Settings(Checked):
     @property
     def has_capacity(self) -> bool:
         return self.pax_per_day is not None or self.screen_rate is not None
+
+    def forbidden(self, names: Iterable[str]) -> list[str]:
+        return [name for name in names if usual_name(name) in self.forbid]
+
+    def require_allowed(self, names: Iterable[str]) -> None:
+        if used := self.forbidden(names):
+            raise SettingsError(f"{used[0]} is forbidden, by the setting forbid.")
 
     def require_capacity(self) -> None:
         if not self.has_capacity:
@@ -156,4 +174,8 @@ class Settings(Checked):
         kinds.update({name: "numeric" if name == "age" else "fixed" for name in self.add_fixed})
         kinds.update(dict.fromkeys(self.add_random, "random"))
         kinds.update(dict.fromkeys(self.add_numeric, "numeric"))
-        return tuple(Characteristic(*pair) for pair in kinds.items() if pair[0] not in self.drop)
+        return tuple(
+            Characteristic(*pair)
+            for pair in kinds.items()
+            if pair[0] not in (*self.drop, *self.forbid)
+        )

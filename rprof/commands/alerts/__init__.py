@@ -4,6 +4,8 @@ import click
 
 from rprof.command import STEP_BY_STEP, Command, Job
 from rprof.commands.alerts.settings import AlertSettings
+from rprof.options import VERSION_OPTIONS
+from rprof.profiling.profile import Profile
 from rprof.project import files
 from rprof.settings.reading import ReadingSettings
 
@@ -15,6 +17,8 @@ STAND_INS = {files.TRAIN_SURVEY: files.TRAIN_DATA, files.TEST_SURVEY: files.TEST
 class Alerts(Command):
     """Say whether to retrain, and draw the control charts. Replaces update_alerts.R.
 
+    Once a profile is adopted, it watches every month since that profile's training data.
+
     \b
       rprof alerts
       rprof alerts -C SYD --exit-code --quiet
@@ -25,6 +29,7 @@ class Alerts(Command):
     settings = (AlertSettings, ReadingSettings)
     section = "alerts"
     extras = (
+        *VERSION_OPTIONS,
         click.Option(
             ["--exit-code"],
             is_flag=True,
@@ -39,12 +44,28 @@ class Alerts(Command):
     in_report = "Alerts"
     decides = "Retrain?"
 
+    def profile_of(self, job: Job) -> Profile | None:
+        """Until one is adopted or asked for, the test months are set against the training's."""
+        return job.profile if job.adoption or "draft" in job.options else None
+
     def inputs(self, job: Job) -> list[Path]:
-        return [job.optional(survey) or job.path(other) for survey, other in STAND_INS.items()]
+        dismissals = [job.folder / files.DISMISSALS] if self.profile_of(job) else []
+        return [*surveys_of(job), *dismissals]
 
     def obstacle(self, job: Job) -> str | None:
         lacking = super().obstacle(job)
         return lacking if lacking and not self.work.has_months(job) else None
+
+
+def surveys_of(job: Job) -> list[Path]:
+    """Windows roll on, so a profile is watched in the file that has every month."""
+    profile, named = (
+        job.command.profile_of(job),
+        job.options.keys() & {"train_survey", "test_survey"},
+    )
+    if profile and profile.months and not named and job.optional(files.MONTHLY_SURVEY):
+        return [job.path(files.MONTHLY_SURVEY)]
+    return [job.optional(survey) or job.path(other) for survey, other in STAND_INS.items()]
 
 
 COMMANDS = [Alerts()]

@@ -72,12 +72,15 @@ def assess_surveys(train_survey: Source, test_survey: Source, settings: AlertSet
 
 def watch_profile(
     surveys: Sequence[Source],
-    trained: Window,
+    trained: Window | None,
     settings: AlertSettings,
     dismissals: Sequence[Dismissal] = (),
 ) -> Alerts:
     """Every month after a profile's training months, against them. A `retrain` stands."""
-    counts = tabulate([load_survey(x, "monthly_survey", settings) for x in surveys], trained)
+    tables = [load_survey(x, "monthly_survey", settings) for x in surveys]
+    # A profile that does not know its months is taken to have been trained on the first table's.
+    trained = trained or Window(int(tables[0].month.min()), int(tables[0].month.max()))
+    counts = tabulate(tables, trained)
     # Those that end within the training months were for an earlier profile.
     current = [x for x in dismissals if x.through > trained.last]
     return _assess(counts, settings, current, untrained(counts, trained), stand=True)

@@ -1,7 +1,7 @@
 """The verdicts and the two sheets of control charts."""
 
-from collections.abc import Iterator
-from dataclasses import asdict
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -9,28 +9,48 @@ import click
 import pandas as pd
 
 from rprof.command import Job
-from rprof.commands.alerts import RETRAIN_EXIT, STAND_INS
-from rprof.commands.alerts.assessment import Alerts, assess_surveys
+from rprof.commands.alerts import RETRAIN_EXIT, STAND_INS, surveys_of
+from rprof.commands.alerts.assessment import Alerts, assess_surveys, watch_profile
+from rprof.commands.alerts.dismissals import dismissals_for
 from rprof.commands.alerts.settings import AlertSettings
+from rprof.commands.alerts.standing import Dismissal
+from rprof.commands.alerts.summary import series_name
 from rprof.errors import InputError
 from rprof.figures.artist import draw
 from rprof.io.dates import DATE_COLUMNS
 from rprof.io.layout import Layout
-from rprof.io.reading import read_table
+from rprof.io.reading import Source, read_table
 from rprof.names import ALIASES
+from rprof.profiling.profile import Profile, as_profile
 from rprof.project import files
 from rprof.project.staging import Staging
 from rprof.settings.reading import takes_reading_settings
 
 
 @takes_reading_settings
-def alerts(train_survey: pd.DataFrame, test_survey: pd.DataFrame, **settings: Any) -> Alerts:
+def alerts(
+    train_survey: pd.DataFrame, test_survey: pd.DataFrame, *, profile: Any = None, **settings: Any
+) -> Alerts:
     """The control charts, and a verdict for each flight and citizenship and for the port.
 
     The settings are `false_alarm_rate`; the charts' `cusum_k`, `cusum_limit`, `top`, `p_sigma`,
-    `min_np` and `several`; and `port`.
+    `min_np` and `several`; and `port`. With a `profile`, it watches every month of the two tables
+    since that profile's training data, and an alarm stands.
     """
-    return assess_surveys(train_survey, test_survey, AlertSettings.of(settings))
+    chosen = AlertSettings.of(settings)
+    if profile is None:
+        return assess_surveys(train_survey, test_survey, chosen)
+    return _watch(as_profile(profile), [train_survey, test_survey], chosen)
+
+
+def _watch(
+    profile: Profile,
+    surveys: Sequence[Source],
+    settings: AlertSettings,
+    dismissals: Sequence[Dismissal] = (),
+) -> Alerts:
+    result = watch_profile(surveys, profile.months, settings, dismissals)
+    return replace(result, alerts=result.alerts.assign(profile=profile.id))
 
 
 def has_months(job: Job) -> bool:
@@ -40,31 +60,36 @@ def has_months(job: Job) -> bool:
         columns = read_table(cohorts, Layout([], DATE_COLUMNS, ALIASES)).cells
         return "month" in columns or "date" in columns
 
+    if len(surveys_of(job)) == 1:
+        return True
     lacking = [job.path(other) for survey, other in STAND_INS.items() if not job.optional(survey)]
     return all(map(Path.exists, lacking)) and all(map(is_dated, lacking))
 
 
-def surveys_of(job: Job) -> tuple[Path, Path]:
+def require_surveys(job: Job) -> list[Path]:
     if not has_months(job):
         raise InputError(
             f"{job.folder / files.TRAIN_SURVEY} and {files.TEST_SURVEY.name} are both needed. "
             "rprof prepare makes them, given --train and --test. "
             "train_data.csv and test_data.csv will do if they have year and month columns."
         )
-    train, test = job.command.inputs(job)
-    return train, test
+    return surveys_of(job)
 
 
 def compute(job: Job) -> Alerts:
     job.progress("Testing each flight and citizenship")
-    return assess_surveys(*surveys_of(job), job.settings(AlertSettings))
+    surveys, settings = require_surveys(job), job.settings(AlertSettings)
+    if profile := job.command.profile_of(job):
+        return _watch(profile, surveys, settings, dismissals_for(job.folder, profile))
+    return assess_surveys(surveys[0], surveys[1], settings)
 
 
 def write(result: Alerts, out: Staging) -> None:
     drawing = draw("alerts.figures.draw_sheets", _sheets(result), asdict(result.settings))
     out.write_tables({files.ALERTS: result.alerts, files.CONTROL_CHARTS: result.control_charts})
     out.write_figures({f"{x}controlcharts.pdf": pdf for x, pdf in drawing.result().items()})
-    out.remarks["notes"] = list(result.notes)
+    alarms = {series_name(row): str(row.since) for row in result.standing.itertuples()}
+    out.remarks |= {"notes": list(result.notes), "alarms": alarms}
 
 
 def tell(job: Job, result: Alerts) -> Iterator[str]:

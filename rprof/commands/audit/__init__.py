@@ -1,7 +1,6 @@
 from rprof.command import EVIDENCE, Command
 from rprof.options import CAPACITY_NOTE, CAPACITY_OPTIONS
 from rprof.project import files
-from rprof.settings.planning import Policy
 from rprof.settings.reading import ReadingSettings
 
 
@@ -16,7 +15,7 @@ class Audit(Command):
 
     name = "audit"
     heading = EVIDENCE
-    settings = (Policy, ReadingSettings)
+    settings = (ReadingSettings,)
     section = "score"
     extras = CAPACITY_OPTIONS
     epilog = CAPACITY_NOTE

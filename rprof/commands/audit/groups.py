@@ -1,7 +1,7 @@
 """`rprof audit`: does the evidence support screening each group as much as the profile does?"""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -33,7 +33,6 @@ from rprof.profiling.profile import Profile
 from rprof.profiling.scoring import score_columns
 from rprof.settings.evaluation import BASELINE, CompareSettings
 from rprof.settings.generate import Settings
-from rprof.settings.planning import Policy
 
 FALSE_MARKS = 0.05  # the chance that any group is marked as over-screened by mistake
 AGE_BAND, OLDEST_BAND = 10, 80
@@ -63,13 +62,9 @@ def audit_sources(
     channel_volumes: Source,
     test_data: Source | None,
     settings: Settings,
-    policy: Policy,
     progress: Progress = lambda _: None,
 ) -> Audit:
-    """The profile gives the characteristics, the model and the mode. `settings` give the rest."""
-    made = {"model": profile.model, "metric": profile.metric, "legacy": profile.mode == "legacy"}
-    settings = replace(settings, **{name: x for name, x in made.items() if x is not None})  # type: ignore[arg-type]
-    settings = settings.with_characteristics(profile.characteristics)
+    """`settings` are those that the profile was built with."""
     progress("Reading the data")
     if test_data is None:
         train = load_period(train_data, settings.characteristics, "train_data")
@@ -82,7 +77,7 @@ def audit_sources(
         periods = {"train": split.port.cohorts, "test": split.test}
 
     share = split.port.volumes.screened_share
-    rows = {name: _scored(profile, cohorts, share, policy) for name, cohorts in periods.items()}
+    rows = {name: _scored(profile, cohorts, share) for name, cohorts in periods.items()}
     every = pd.concat(rows.values(), ignore_index=True)
     if (surveys := every["svy"].sum()) < SMALLEST_GROUP:
         few = f"fewer than {SMALLEST_GROUP}" if surveys else "no"
@@ -111,13 +106,13 @@ def audit_sources(
     return Audit(groups, calibration, losses, bar, tuple(notes), profile)
 
 
-def _scored(profile: Profile, cohorts: pd.DataFrame, share: float, policy: Policy) -> pd.DataFrame:
+def _scored(profile: Profile, cohorts: pd.DataFrame, share: float) -> pd.DataFrame:
     columns = columns_of(cohorts, (term.name for term in profile.terms))
     scores, rows = (
-        score_columns(profile, columns, policy, len(cohorts)),
+        score_columns(profile, columns, len(cohorts)),
         evidence_rows(cohorts, share),
     )
-    screen, risk = scores.screen(profile), scores.risk
+    screen, risk = scores.screen, scores.risk
     return rows.assign(
         risk=risk,
         screen=screen,

@@ -1,7 +1,6 @@
 """Hold a profile against its finds and surveys."""
 
 from collections.abc import Iterator
-from dataclasses import asdict
 from typing import Any
 
 import pandas as pd
@@ -11,12 +10,11 @@ from rprof.commands.audit.groups import Audit, audit_sources
 from rprof.commands.audit.summary import outcome
 from rprof.figures.artist import draw
 from rprof.profiling.profile import as_profile
-from rprof.profiling.result import Generation
 from rprof.project import files
 from rprof.project.staging import Staging
 from rprof.settings.generate import Settings
-from rprof.settings.planning import Policy
 from rprof.settings.reading import takes_reading_settings
+from rprof.settings.unseen import take_unseen
 
 
 @takes_reading_settings
@@ -28,15 +26,21 @@ def audit(
     **settings: Any,
 ) -> Audit:
     """Hold a profile against the finds and surveys, group by group."""
-    used = asdict(profile.settings) if isinstance(profile, Generation) else {}
-    policy, rest = Policy.take(settings, rest=Settings), Settings.of(used, settings)
-    return audit_sources(as_profile(profile), train_data, channel_volumes, test_data, rest, policy)
+    profile = as_profile(profile, take_unseen(settings))
+    built = Settings.of(profile.built_with.changed(), settings)
+    return audit_sources(profile, train_data, channel_volumes, test_data, built)
 
 
 def compute(job: Job) -> Audit:
     train, channels = map(job.path, files.TRAINING)
-    settings = Settings.of(job.project.last_fit.get("settings", {}))
-    how = settings, job.settings(Policy), job.progress
+    # A model made in R does not say how it counted the channels, so the folder must.
+    folder = job.settings(Settings)
+    usual = (
+        {}
+        if job.profile.settings
+        else {x: getattr(folder, x) for x in ("port", "other_channel", "found")}
+    )
+    how = Settings.of(usual, job.profile.built_with.changed()), job.progress
     return audit_sources(job.profile, train, channels, job.optional(files.TEST_DATA), *how)
 
 

@@ -1,9 +1,9 @@
 from dataclasses import asdict
 
 from rprof.command import STEP_BY_STEP, Command, Job, Options
+from rprof.commands.cutoff.settings import CutoffSettings
 from rprof.project import files
 from rprof.project.project import Project
-from rprof.settings.planning import CutoffSettings, Policy
 from rprof.settings.reading import ReadingSettings
 
 
@@ -17,7 +17,7 @@ class Cutoff(Command):
 
     name = "cutoff"
     heading = STEP_BY_STEP
-    settings = (CutoffSettings, Policy, ReadingSettings)
+    settings = (CutoffSettings, ReadingSettings)
     section = "cutoff"
     needs = (files.VOLUMES, files.SCHEDULE)
     may_read = (files.AIRPORTS, files.TRAIN_DATA)

@@ -42,12 +42,23 @@ def draw_screening_load(load: Table) -> bytes:
     return _heat_maps("Passengers to screen in each hour", panels, "screened", "OrRd")
 
 
+def draw_list_load(load: Table) -> bytes:
+    title, panel = "Passengers on the list in each hour", f"{load['screen_rate'][0]:.1%} of all"
+    return _heat_maps(title, {panel: load}, "screened", "OrRd", "list_screening_load.csv")
+
+
 def draw_all_arrivals(load: Table) -> bytes:
     once = rows_of(load, load["screen_rate"] == load["screen_rate"][0])
     return _heat_maps("All passengers arriving in each hour", {"": once}, "passengers", "Blues")
 
 
-def _heat_maps(title: str, panels: dict[str, Table], column: str, colours: str) -> bytes:
+def _heat_maps(
+    title: str,
+    panels: dict[str, Table],
+    column: str,
+    colours: str,
+    source: str = "screening_load.csv",
+) -> bytes:
     """Each panel has every hour of its first weekday, then of the next."""
     first = next(iter(panels.values()))
     busy, days = first["hour"][first["passengers"] > 0], list(dict.fromkeys(first["weekday"]))
@@ -65,7 +76,7 @@ def _heat_maps(title: str, panels: dict[str, Table], column: str, colours: str) 
     scale = " All maps share one colour scale." if len(grids) > 1 else ""
     caption = (
         f"The average for that day and hour, with arrivals at the nearest hour.{why}{scale}\n"
-        "Flights missing from the schedule are left out. The numbers are in screening_load.csv."
+        f"Flights missing from the schedule are left out. The numbers are in {source}."
     )
     with house_style():
         figure = titled_figure(width, height, title, caption)

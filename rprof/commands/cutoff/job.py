@@ -7,13 +7,17 @@ import pandas as pd
 
 from rprof.command import Job
 from rprof.commands.cutoff.load import ScreeningLoad
+from rprof.commands.cutoff.settings import CutoffSettings
 from rprof.commands.cutoff.sources import plan_from_sources
 from rprof.figures.artist import arrays_of, draw
 from rprof.profiling.profile import as_profile
 from rprof.project import files
 from rprof.project.staging import Staging
-from rprof.settings.planning import CutoffSettings, Policy
 from rprof.settings.reading import takes_reading_settings
+from rprof.settings.unseen import take_unseen
+
+LIST_TABLES = [files.OUTPUTS / f"list_{x}.csv" for x in ("load", "screening_load", "flight_load")]
+LIST_PLOT = files.PLOTS / "list_load.pdf"
 
 
 @takes_reading_settings
@@ -31,9 +35,9 @@ def cutoff(
     The settings are `screen_rate` (one or a list), `capacity_per_hour`, `capture`, `port`,
     `unseen` and `averse_sd`. With `train_data`, a search gives the exact rate for `generate`.
     """
-    policy, chosen = Policy.take(settings, rest=CutoffSettings), CutoffSettings.of(settings)
+    profile = as_profile(profile, take_unseen(settings))
     return plan_from_sources(
-        as_profile(profile), vol_data, schedule, airports, train_data, chosen, policy
+        profile, vol_data, schedule, airports, train_data, CutoffSettings.of(settings)
     )
 
 
@@ -46,7 +50,6 @@ def compute(job: Job) -> ScreeningLoad:
         job.optional(files.AIRPORTS),
         job.optional(files.TRAIN_DATA),
         job.settings(CutoffSettings),
-        job.settings(Policy),
     )
 
 
@@ -62,6 +65,13 @@ def write(load: ScreeningLoad, out: Staging) -> None:
             files.OUTPUTS / "unscheduled_flights.csv": load.unscheduled,
         }
     )
+    if load.listed:
+        listed = draw("cutoff.figures.draw_list_load", arrays_of(load.listed.screening_load))
+        out.write_tables(dict(zip(LIST_TABLES, load.listed, strict=True)))
+        out.write_figures({LIST_PLOT.name: listed.result()})
+    else:
+        for place in (*LIST_TABLES, LIST_PLOT):
+            out.remove(place)
     out.write_figures(drawing.result())
 
 
@@ -70,4 +80,7 @@ def tell(job: Job, load: ScreeningLoad) -> Iterator[str]:
 
 
 def brief(load: ScreeningLoad) -> str:
-    return f"the load at {', '.join(load.cutoffs['screen_rate'].map('{:.1%}'.format))}"
+    rates = f"the load at {', '.join(load.cutoffs['screen_rate'].map('{:.1%}'.format))}"
+    if not load.listed:
+        return rates
+    return f"{load.listed.totals['screened_per_day'][0]:,.1f} a day on the list; {rates}"

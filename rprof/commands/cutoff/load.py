@@ -3,11 +3,13 @@
 from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from rprof.arrays import Floats
+from rprof.commands.cutoff.settings import CutoffSettings
 from rprof.commands.cutoff.summary import summarise_load
 from rprof.commands.cutoff.timetable import HOURS, Timetable
 from rprof.errors import InputError, SettingsError, listed
@@ -18,9 +20,14 @@ from rprof.profiling.profile import Profile
 from rprof.profiling.scoring import Scores, score_columns
 from rprof.profiling.threshold import Ranking
 from rprof.settings.generate import Settings
-from rprof.settings.planning import CutoffSettings, Policy
 
-FIRST_IN_LINE = 30.0  # log-odds above any real risk, for those whom the policy always screens
+
+class ListLoad(NamedTuple):
+    """Who is on the list as it stands, in tables like those for each rate."""
+
+    totals: pd.DataFrame  # one row
+    screening_load: pd.DataFrame
+    flight_load: pd.DataFrame
 
 
 @dataclass(frozen=True, repr=False)
@@ -31,13 +38,17 @@ class ScreeningLoad:
     capture_curve: pd.DataFrame
     unscheduled: pd.DataFrame
     notes: tuple[str, ...]
+    profile: Profile
+    listed: ListLoad | None  # at the profile's own threshold, if it has one
 
     def __repr__(self) -> str:
         return f"<ScreeningLoad at {len(self.cutoffs)} rates>"
 
     def summary(self) -> str:
         """The load at each rate, as the command prints it."""
-        return summarise_load(self.cutoffs, self.flight_load, self.notes)
+        return summarise_load(
+            self.listed and self.listed.totals, self.cutoffs, self.flight_load, self.notes
+        )
 
 
 def plan_load(
@@ -45,7 +56,6 @@ def plan_load(
     arrivals: MonthlyArrivals,
     schedule: pd.DataFrame,
     settings: CutoffSettings,
-    policy: Policy,
     countries: dict[str, str],
     training: Callable[[], Arrivals | None] = lambda: None,
     *,
@@ -61,9 +71,9 @@ def plan_load(
             f"The schedule has none of the volumes' flights in {month_runs(arrivals.months)}. "
             "Check that both cover the same port and months."
         )
-    scores = score_columns(profile, arrivals.columns, policy, len(total))
-    ranking = _ranked(scores, total)
-    capture, share = ranking.share_above(total * scores.risk), ranking.passengers / total.sum()
+    scores = score_columns(profile, arrivals.columns, len(total))
+    ranking, expected = scores.ranking(total), total * scores.risk
+    capture, share = ranking.share_above(expected), ranking.passengers / total.sum()
 
     def screened_by_service(cut: int) -> Floats:
         return timetable.by_service(total * ranking.screen(cut))
@@ -79,12 +89,28 @@ def plan_load(
         )
         chosen.append(("capacity_per_hour", share[cut], cut))
     if settings.capture:
-        cut = int(np.searchsorted(capture, settings.capture * (1 - 1e-12)))
+        if (cut := int(np.searchsorted(capture, settings.capture * (1 - 1e-12)))) == len(capture):
+            raise SettingsError(
+                f"At most {capture[-1]:.1%} can be captured: the rest are never screened."
+            )
         chosen.append(("capture", share[cut], cut))
     searched = len(chosen) > len(settings.screen_rate)
     trained = _training_ranking(profile, training()) if searched else None
 
     everyone = timetable.by_service(total)
+
+    def totals(heat_map: pd.DataFrame, screened: Floats, caught: Any) -> dict[str, Any]:
+        busiest = heat_map.loc[heat_map["screened"].idxmax()]
+        return {
+            "screened_share": screened.sum() / total.sum(),
+            "screened_per_day": screened.sum() / arrivals.days,
+            "expected_capture": caught,
+            **{f"busiest_{name}": busiest[name] for name in ("weekday", "hour", "screened")},
+            "passengers": int(total.sum()),
+            "unscheduled_passengers": int(everyone[~timetable.scheduled].sum()),
+            "unscheduled_screened": int(screened[~timetable.scheduled].sum()),
+        }
+
     cutoffs, maps, flights = [], {}, {}
     cuts = np.unique([cut for *_, cut in chosen])
     within = timetable.by_service_up_to(total, ranking.first_to_take(cuts), len(cuts))
@@ -92,27 +118,35 @@ def plan_load(
         screened = within[np.searchsorted(cuts, cut)]
         maps[rate] = _heat_map(timetable, rate, everyone, screened)
         flights[rate] = _flights(timetable, rate, everyone, screened)
-        busiest = maps[rate].loc[maps[rate]["screened"].idxmax()]
         cutoffs.append(
             {
                 "screen_rate": rate,
                 "chosen_by": goal,
                 "threshold": ranking.threshold(cut),
-                "screened_share": share[cut],
-                "screened_per_day": ranking.passengers[cut] / arrivals.days,
-                "expected_capture": capture[cut],
-                **{f"busiest_{name}": busiest[name] for name in ("weekday", "hour", "screened")},
-                "passengers": int(total.sum()),
-                "unscheduled_passengers": int(everyone[~timetable.scheduled].sum()),
-                "unscheduled_screened": int(screened[~timetable.scheduled].sum()),
+                **totals(maps[rate], screened, capture[cut]),
                 "generate_screen_rate": _rate_for_generate(goal, rate, ranking, cut, trained),
                 "made_by": "rprof",
+                "profile": profile.id,
             }
         )
 
-    flight_load = pd.concat(flights.values(), ignore_index=True)
-    names = countries_of(flight_load["origin_airport"].unique(), countries)
-    flight_load.insert(5, "origin_country", flight_load["origin_airport"].map(names))
+    names = countries_of(timetable.slots["airport"].astype("str").fillna("").unique(), countries)
+
+    def with_countries(table: pd.DataFrame) -> pd.DataFrame:
+        table.insert(5, "origin_country", table["origin_airport"].map(names))
+        return table
+
+    own = None
+    if profile.threshold is not None:
+        screened = timetable.by_service(total * (screen := scores.screen))
+        tables = timetable, screened.sum() / total.sum(), everyone, screened
+        row = totals(heat_map := _heat_map(*tables), screened, expected @ screen / expected.sum())
+        own = ListLoad(
+            pd.DataFrame([{"threshold": profile.threshold, **row, "profile": profile.id}]),
+            heat_map,
+            with_countries(_flights(*tables)),
+        )
+    flight_load = with_countries(pd.concat(flights.values(), ignore_index=True))
     grid = np.linspace(0, 1, 201)
     curve = np.interp(grid, np.r_[0, share], np.r_[0, capture])
     unscheduled = _unscheduled(arrivals, timetable)
@@ -124,17 +158,15 @@ def plan_load(
         pd.DataFrame({"screen_rate": grid, "expected_capture": curve}),
         unscheduled,
         tuple(notes),
+        profile,
+        own,
     )
-
-
-def _ranked(scores: Scores, total: Floats) -> Ranking:
-    return Ranking(np.where(scores.forced, FIRST_IN_LINE, scores.log_odds), total)
 
 
 def _training_ranking(profile: Profile, data: Arrivals | None) -> Ranking | None:
     if data is None:
         return None
-    return _ranked(score_columns(profile, data.columns, Policy(), len(data.total)), data.total)
+    return score_columns(profile, data.columns, len(data.total)).ranking(data.total)
 
 
 def _highest_that_fits(busiest: Callable[[int], float], limit: float, cuts: int) -> int:

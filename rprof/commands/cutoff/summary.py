@@ -26,7 +26,21 @@ def origin_of(flights: pd.DataFrame) -> pd.Series:
     )
 
 
-def summarise_load(cutoffs: pd.DataFrame, flight_load: pd.DataFrame, notes: Sequence[str]) -> str:
+def summarise_list(totals: pd.DataFrame) -> str:
+    row, busiest = totals.iloc[0], when(totals["busiest_weekday"], totals["busiest_hour"]).iloc[0]
+    return wrapped(
+        f"The list as it stands screens {row['screened_per_day']:,.1f} passengers a day, or "
+        f"{row['screened_share']:.1%}, and is expected to capture {row['expected_capture']:.1%}. "
+        f"Its busiest hour is {busiest}, with {row['busiest_screened']:,.1f}."
+    )
+
+
+def summarise_load(
+    totals: pd.DataFrame | None,
+    cutoffs: pd.DataFrame,
+    flight_load: pd.DataFrame,
+    notes: Sequence[str],
+) -> str:
     rates = pd.DataFrame(
         {
             "rate": cutoffs["screen_rate"].map("{:.1%}".format),
@@ -38,7 +52,9 @@ def summarise_load(cutoffs: pd.DataFrame, flight_load: pd.DataFrame, notes: Sequ
         }
     )
     caveat = "Capture is a model estimate: the share of non-compliance that is sent to screening."
-    blocks = ["\n".join(["Passengers screened", *table_lines(rates), wrapped(caveat, "  ")])]
+    title = "Passengers screened, if a new threshold were set for each rate"
+    blocks = [] if totals is None else [summarise_list(totals)]
+    blocks.append("\n".join([title, *table_lines(rates), wrapped(caveat, "  ")]))
 
     lowest = cutoffs["screen_rate"].iloc[0]
     top = flight_load[flight_load["screen_rate"] == lowest].drop_duplicates("flt").head(ROWS_SHOWN)

@@ -48,4 +48,4 @@ def tell(job: Job, result: run_job.Run) -> Iterator[str]:
     told = run_job.tell(job, result)
     yield next(told)
     yield "All of this is simulated. The codes stand for no real flight or country."
-    yield from told
+    yield from sorted(told, key=lambda line: line.startswith("Open"))

@@ -2,7 +2,6 @@ import click
 
 from rprof.command import APPLYING, Command
 from rprof.options import CAPACITY_NOTE, CAPACITY_OPTIONS, pairs
-from rprof.settings.planning import Policy
 
 
 class Explain(Command):
@@ -14,7 +13,7 @@ class Explain(Command):
 
     name = "explain"
     heading = APPLYING
-    settings = (Policy,)
+    section = "score"
     extras = (
         click.Option(["--flt", "--flight", "flt"], help="The flight."),
         click.Option(["--origin", "--citizenship", "origin"], help="The citizenship."),

@@ -13,7 +13,6 @@ from rprof.io.raw import RawTable, as_text
 from rprof.names import header_key, label
 from rprof.profiling.profile import Profile, Slope
 from rprof.profiling.scoring import STATES, passenger_layout, score_table
-from rprof.settings.planning import Policy
 from rprof.text import table_lines, wrapped
 
 
@@ -26,7 +25,9 @@ class Explanation:
     risk: float
     threshold: float
     screen: bool
-    forced: bool  # screened because a level is unseen
+    decided_by: str
+    reason: str  # the row of the policy, if that decided
+    profile: Profile
 
     @property
     def odds(self) -> float:
@@ -58,35 +59,35 @@ class Explanation:
             }
         )
         side = "above" if self.risk > self.threshold else "not above"
-        why = " The policy screens everyone from an unseen level." if self.forced else ""
+        why = f"the risk is {side} the threshold of {self.threshold:.3%}."
+        if self.decided_by == "policy":
+            why = f"the policy decides. {self.reason}. For the record, {why}"
+        elif self.decided_by == "unseen":
+            why += " The profile screens everyone from an unseen level."
         return "\n".join(
             [
                 f"Baseline odds: {self.baseline_odds:.5f}",
                 *table_lines(table),
                 f"Odds for this passenger: {self.odds:.5f}, which is a risk of {self.risk:.3%}.",
                 "",
+                wrapped(f"{'SCREEN' if self.screen else 'DO NOT SCREEN'}: {why}"),
                 wrapped(
-                    f"{'SCREEN' if self.screen else 'DO NOT SCREEN'}: the risk is {side} the "
-                    f"threshold of {self.threshold:.3%}.{why}"
-                ),
-                wrapped(
-                    "The counts are from the training data, for everyone with that value. "
+                    "The counts are from the training data, for everyone with that value. A small "
+                    "group's finds are withheld. "
                     "The risk is the model's estimate for the cohort, not a finding about a person."
                 ),
             ]
         )
 
 
-def explain_passenger(
-    profile: Profile, passenger: Mapping[str, Any], policy: Policy
-) -> Explanation:
+def explain_passenger(profile: Profile, passenger: Mapping[str, Any]) -> Explanation:
     names = [term.name for term in profile.terms]
     given = {header_key(name): value for name, value in passenger.items()}
     if missing := [name for name in names if header_key(name) not in given]:
         raise SettingsError(f"This profile also needs {listed(missing)}. It uses {listed(names)}.")
     row = pd.DataFrame({name: [given[header_key(name)]] for name in names})
     table = RawTable.from_frame(row, passenger_layout(profile, every_row=True), "passenger")
-    scores = score_table(profile, table, policy)
+    scores = score_table(profile, table)
 
     baseline, lines = profile.intercept, []
     for term in profile.terms:
@@ -101,21 +102,20 @@ def explain_passenger(
         else:
             value = canonical(term.name, value)
             level = term.levels.get(value)
-            averse = policy.added_sds * term.sd > 0
-            note = (
-                state
-                and f"{state}: {f'+{policy.added_sds:g} SD' if averse else 'taken as typical'}"
-            )
+            sds = profile.unseen.added_sds if term.sd > 0 else 0
+            note = state and f"{state}: {f'+{sds:g} SD' if sds else 'taken as typical'}"
         shown = {"characteristic": term.name, "value": value, "multiplier": math.exp(effect)}
         lines.append(shown | (asdict(level) if level else {}) | {"note": note})
 
     columns = ["characteristic", "value", "multiplier", "total", "szrscrn", "svy", "svylkg", "note"]
-    screen = bool(scores.screen(profile)[0])
+    rule = profile.policy.rows[scores.policy_row[0]] if scores.policy_row[0] >= 0 else None
     return Explanation(
         math.exp(baseline),
         pd.DataFrame(lines, columns=columns),
         float(scores.risk[0]),
         profile.threshold or 0.0,
-        screen,
-        bool(scores.forced[0]),
+        bool(scores.screen[0]),
+        str(scores.decided_by[0]),
+        f"From {rule.source}: {rule}" if rule else "",
+        profile,
     )

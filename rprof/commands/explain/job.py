@@ -6,17 +6,16 @@ from typing import Any
 from rprof.command import Job
 from rprof.commands.explain.explanation import Explanation, explain_passenger
 from rprof.profiling.profile import as_profile
-from rprof.settings.planning import Policy
 
 
-def explain(profile: Any, passenger: Mapping[str, Any], **policy: Any) -> Explanation:
+def explain(profile: Any, passenger: Mapping[str, Any], **settings: Any) -> Explanation:
     """Why a passenger such as {"flt": "QF8", "origin": "NZL", ...} is or is not screened."""
-    return explain_passenger(as_profile(profile), passenger, Policy.of(policy))
+    return explain_passenger(as_profile(profile, settings), passenger)
 
 
 def compute(job: Job) -> Explanation:
     usual = {x: job.options[x] for x in ("flt", "origin", "gender", "age") if x in job.options}
-    return explain_passenger(job.profile, usual | job.options["others"], job.settings(Policy))
+    return explain_passenger(job.profile, usual | job.options["others"])
 
 
 def tell(job: Job, result: Explanation) -> Iterator[str]:

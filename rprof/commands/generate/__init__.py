@@ -1,11 +1,17 @@
+from datetime import date
+from pathlib import Path
 from typing import Any
 
 from rprof.command import STEP_BY_STEP, Command, Job, Options
+from rprof.pathway import Characteristic
+from rprof.profiling.policy import Policy
 from rprof.project import files
+from rprof.project.profiles import policy_files, written_policy
 from rprof.project.project import Project
 from rprof.project.resolver import Layer
 from rprof.settings.generate import NO_CAPACITY, Settings
 from rprof.settings.reading import ReadingSettings
+from rprof.settings.unseen import UnseenSettings
 
 
 class Generate(Command):
@@ -21,8 +27,9 @@ class Generate(Command):
 
     name = "generate"
     heading = STEP_BY_STEP
-    settings = (Settings, ReadingSettings)
+    settings = (Settings, UnseenSettings, ReadingSettings)
     section = ""
+    no_option = UnseenSettings.names()
     needs = files.TRAINING
     follows_draft = False
     uses_r = draws = is_step = True
@@ -34,11 +41,29 @@ class Generate(Command):
             None if job.settings(Settings).has_capacity else NO_CAPACITY
         )
 
+    def inputs(self, job: Job) -> list[Path]:
+        return [*super().inputs(job), *policy_files(job.project).values()]
+
+    def deciding(self, job: Job) -> dict[str, Any]:
+        """The draft also holds what `prepare` decided, and makes room for the policy from today."""
+        policy, periods = policy_of(job), job.periods
+        holding = [policy.holding_on(day) for day in policy.turning_days(date.today())]
+        prepared = {"ages": policy.ages, "months": periods and periods.train}
+        return super().deciding(job) | prepared | {"policy": holding}
+
     def carried(self, project: Project) -> Layer:
         return Layer("the draft", project.draft_options())
 
     def options_behind(self, result: Any) -> Options:
         return dict(result.settings.changed())
+
+
+def policy_of(job: Job) -> Policy:
+    characteristics = job.settings(Settings).characteristics
+    by_age = Characteristic("age", "numeric") in characteristics
+    ages = job.periods.ages if job.periods and by_age else None
+    with job.reading():
+        return Policy(written_policy(job.project, characteristics), ages)
 
 
 COMMANDS = [Generate()]

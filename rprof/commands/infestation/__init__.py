@@ -49,6 +49,7 @@ class Estimate(Command):
     extras = (click.Argument(["file"], type=FILE, required=False),)
     needs = (files.CONSIGNMENTS,)
     uses_r = draws = is_step = True
+    of_a_port = False
     saves = "Estimates"
     in_report = "Import pathways"
 
@@ -98,6 +99,7 @@ class Simulate(Command):
     name = "infestation simulate"
     settings = (ExperimentSettings,)
     draws = True
+    of_a_port = False
     saves = "Experiment"
 
 

@@ -9,7 +9,8 @@ import click
 import pandas as pd
 
 from rprof.command import Job
-from rprof.commands.alerts.job import surveys_of
+from rprof.commands.alerts.job import require_surveys
+from rprof.commands.cutoff.settings import CutoffSettings
 from rprof.commands.cutoff.sources import plan_from_sources
 from rprof.commands.parity.agreement import Agreement
 from rprof.commands.parity.charts import CHART_LAYOUT, compare_charts
@@ -37,7 +38,6 @@ from rprof.project.saved_model import load_model
 from rprof.project.staging import staged
 from rprof.registry import job_for
 from rprof.settings.generate import Settings
-from rprof.settings.planning import CutoffSettings, Policy
 from rprof.settings.reading import takes_reading_settings
 
 Comparisons = list[Parity | Agreement]
@@ -98,9 +98,9 @@ def compute(job: Job) -> Comparisons:
         results.append(comparison_parity(job.project, tolerance, progress))
     if _is_from_r(charts, "chart"):
         progress("Working out the control charts")
-        results.append(
-            compare_charts(*surveys_of(job.of("alerts")), read_table(charts, CHART_LAYOUT))
-        )
+        usual = {"train_survey": job.optional(files.TRAIN_SURVEY)}  # R knows no adopted profile
+        train, test = require_surveys(job.of("alerts", usual))
+        results.append(compare_charts(train, test, read_table(charts, CHART_LAYOUT)))
     if not results:
         ours = [x for x in (table, charts, folder / files.GAIN_CURVES) if x.exists()]
         found = f"{ours[0]} was written by rprof, not R" if ours else f"{table}: no such file"
@@ -118,7 +118,7 @@ def _load_parity(job: Job) -> Agreement:
     }
     settings = CutoffSettings(screen_rate=theirs["cutoffs"]["screen_rate"].tolist())
     tables = job.path(files.VOLUMES), job.path(files.SCHEDULE), job.optional(files.AIRPORTS)
-    ours = plan_from_sources(load_model(folder), *tables, None, settings, Policy())
+    ours = plan_from_sources(load_model(folder), *tables, None, settings)
     return compare_load(ours, theirs)
 
 

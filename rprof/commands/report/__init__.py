@@ -2,11 +2,12 @@ from pathlib import Path
 from typing import Any
 
 from rprof.command import WHOLE_JOB, Command, Job, commands_of
+from rprof.commands.cutoff.settings import CutoffSettings
 from rprof.options import CAPACITY_NOTE, CAPACITY_OPTIONS
 from rprof.project import files
+from rprof.project.advice import next_step
 from rprof.project.project import Project
 from rprof.project.records import Record, record_path
-from rprof.settings.planning import CutoffSettings, Policy
 from rprof.settings.reading import ReadingSettings
 
 LOAD_INPUTS = (files.VOLUMES, files.SCHEDULE, files.AIRPORTS, files.TRAIN_DATA)
@@ -24,7 +25,7 @@ class Report(Command):
 
     name = "report"
     heading = WHOLE_JOB
-    settings = (Policy, ReadingSettings)
+    settings = (ReadingSettings,)
     section = "cutoff"
     extras = CAPACITY_OPTIONS
     epilog = CAPACITY_NOTE
@@ -45,7 +46,9 @@ class Report(Command):
             or home.digest(home.folder / record_path(record.name))
             for _, home, record in results_of(job.project)
         }
-        return super().deciding(job) | {"port": port_of(job), "results": results}
+        profile = self.profile_of(job)
+        standing = {"standing": profile.standing, "next": next_step(job.project)} if profile else {}
+        return super().deciding(job) | {"port": port_of(job), "results": results} | standing
 
 
 def port_of(job: Job) -> str | None:

@@ -48,7 +48,7 @@ def _screening(findings: Findings) -> Iterator[Decision]:
         yield Decision("Daily load", "Not known", "It needs vol_data.csv, or --years for generate.")
     else:
         answer = f"{outlook.per_day:,.{0 if outlook.per_day >= 100 else 1}f} a day"
-        yield Decision("Daily load", answer, _busiest(findings, outlook))
+        yield Decision("Daily load", answer, _busiest(findings))
     yield Decision(
         "Expected capture",
         f"{outlook.expected_capture:.1%}",
@@ -57,10 +57,10 @@ def _screening(findings: Findings) -> Iterator[Decision]:
     )
 
 
-def _busiest(findings: Findings, outlook: Outlook) -> str:
-    cutoffs = findings.load.cutoffs if findings.load else None
-    if cutoffs is None or (own := cutoffs[cutoffs["screen_rate"] == outlook.share]).empty:
+def _busiest(findings: Findings) -> str:
+    if not (findings.load and findings.load.listed):
         return "On average."
+    own = findings.load.listed.totals
     hour = when(own["busiest_weekday"], own["busiest_hour"]).iloc[0]
     return f"On average. The busiest hour is {hour}, with {own['busiest_screened'].iloc[0]:,.1f}."
 

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import pandas as pd
+
 from rprof.commands.cutoff.load import ScreeningLoad
 from rprof.profiling.outlook import Outlook
 from rprof.profiling.profile import Profile
@@ -19,8 +21,10 @@ class Findings:
     simulated: bool = False
     periods: dict[str, str] = field(default_factory=dict)
     profile: Profile | None = None
+    next_step: str = ""
+    policy: pd.DataFrame = field(default_factory=pd.DataFrame)
     outlook: Outlook | None = None
-    load: ScreeningLoad | None = None  # at every stop of the slider, and at the profile's own rate
+    load: ScreeningLoad | None = None  # at every stop of the slider
     sections: list[Section] = field(default_factory=list)
     decisions: dict[str, Decision] = field(default_factory=dict)  # the sections', by question
     records: dict[str, Record] = field(default_factory=dict)  # by name

@@ -2,27 +2,33 @@
 
 import os
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from rprof.command import Command, Job, commands_of
 from rprof.commands.cutoff.load import plan_load
-from rprof.commands.cutoff.sources import load_countries, load_schedule, load_training, load_volumes
-from rprof.commands.report import LOAD_INPUTS, port_of, results_of
+from rprof.commands.cutoff.settings import CutoffSettings
+from rprof.commands.cutoff.sources import load_countries, load_schedule
+from rprof.commands.report import port_of, results_of
 from rprof.commands.report.findings import Findings
 from rprof.commands.report.page import render
 from rprof.commands.report.slider import slider_rates
 from rprof.errors import InputError
+from rprof.io.volumes import MonthlyArrivals
 from rprof.months import month_runs
 from rprof.profiling.outlook import outlook_on
+from rprof.profiling.policy_effects import policy_effects
 from rprof.profiling.profile import Profile
 from rprof.project import files
+from rprof.project.advice import next_step
+from rprof.project.passengers import latest_passengers
 from rprof.project.project import Project
 from rprof.project.records import Record
 from rprof.project.staging import Staging
 from rprof.registry import job_for
 from rprof.sections import Decision, Shown
-from rprof.settings.planning import CutoffSettings, Policy
+from rprof.settings.generate import Settings
 
 
 def report(folder: str | os.PathLike[str] = ".", **settings: Any) -> Path:
@@ -37,7 +43,12 @@ def compute(job: Job) -> Findings:
     if prepared := job.project.preparation:
         _add_preparation(findings, *prepared)
     if job.has_profile:
-        _add_profile(findings, job.project, job.profile)
+        findings.profile, findings.next_step = job.profile, next_step(job.project)
+        findings.port = job.profile.port or findings.port
+        if months := job.profile.months:
+            findings.periods["Trained on"] = month_runs(months.months)
+        if not job.adoption:
+            _add_draft(findings, job.project, job.profile)
         job.progress("Working out the load at each rate")
         _add_load(findings, job)
     else:
@@ -82,9 +93,9 @@ def _add_preparation(findings: Findings, home: Project, record: Record) -> None:
         findings.problems.append(f"The inputs are not as rprof prepare would make them: {why}.")
 
 
-def _add_profile(findings: Findings, project: Project, profile: Profile) -> None:
-    findings.profile, record = profile, project.record("generate")
-    if not record or record.remarks.get("made") != profile.identity:
+def _add_draft(findings: Findings, project: Project, profile: Profile) -> None:
+    record = project.record("generate")
+    if not record or record.remarks.get("made") != profile.id:
         findings.problems.append(
             "This folder has no record of the data that the profile was made from. "
             "rprof generate leaves one."
@@ -100,24 +111,20 @@ def _add_profile(findings: Findings, project: Project, profile: Profile) -> None
 
 
 def _add_load(findings: Findings, job: Job) -> None:
-    profile, policy, settings = job.profile, job.settings(Policy), CutoffSettings(port=port_of(job))
-    volumes, schedule, _, train_data = map(job.path, LOAD_INPUTS)
+    profile, settings = job.profile, job.settings(Settings)
     if lacking := job.lacking([files.VOLUMES, files.SCHEDULE]):
         findings.absent["The load by hour"] = f"I{lacking[1:]}."
-    if volumes.exists():
-        arrivals = load_volumes(volumes, profile.characteristics, settings)
-        findings.outlook = outlook = outlook_on(profile, arrivals, policy)
-    elif train_data.exists():
-        days = 365 * (profile.training.get("years") or 0)
-        training = load_training(train_data, profile.characteristics, days)
-        findings.outlook = outlook_on(profile, training, policy)
-    if not lacking:
-        rates = CutoffSettings(screen_rate=[*slider_rates(outlook.share), outlook.share or 1])
-        flights = load_schedule(schedule, arrivals.port, settings)
+    arrivals = latest_passengers(job.project, replace(settings, port=port_of(job)), profile)
+    if arrivals is None:
+        return
+    findings.outlook = outlook = outlook_on(profile, arrivals)
+    findings.policy = policy_effects(profile, arrivals)
+    if not lacking and isinstance(arrivals, MonthlyArrivals):
+        rates = CutoffSettings(screen_rate=slider_rates(outlook.share))
+        flights = load_schedule(job.path(files.SCHEDULE), arrivals.port)
         countries = load_countries(job.optional(files.AIRPORTS))
-        load = plan_load(profile, arrivals, flights, rates, policy, countries, skip_unfit=True)
-        findings.load = load
-        findings.problems += load.notes[1:]
+        findings.load = plan_load(profile, arrivals, flights, rates, countries, skip_unfit=True)
+        findings.problems += findings.load.notes[1:]
 
 
 def _add_sections(findings: Findings, job: Job, command: Command, records: list[Record]) -> None:
@@ -127,7 +134,7 @@ def _add_sections(findings: Findings, job: Job, command: Command, records: list[
     for record in records:
         why = job.project.why_stale(record)
         applied = record.recipe.settings.get("profile")
-        if not why and applied and applied != (findings.profile and findings.profile.identity):
+        if not why and applied and applied != (findings.profile and findings.profile.id):
             why = "it is for another profile"
         if why:
             absent = f"What is here is out of date: {why}. Run rprof {record.name} again."

@@ -9,7 +9,8 @@ from rprof.commands.report.decisions import decisions
 from rprof.commands.report.findings import Findings
 from rprof.commands.report.screened import who_is_screened
 from rprof.commands.report.slider import slider_data
-from rprof.sections import Chart, polyline
+from rprof.profiling.policy_effects import effect_in_words
+from rprof.sections import Chart, Section, polyline
 from rprof.text import holds_figures
 
 
@@ -29,6 +30,9 @@ def render(findings: Findings) -> str:
         line = polyline(load.capture_curve["screen_rate"], load.capture_curve["expected_capture"])
         curve = Chart("Expected capture", {"by the profile": line})
     sections = [who_is_screened(findings.outlook)] if findings.outlook else []
+    if len(findings.policy):
+        rows = [effect_in_words(row) for row in findings.policy.itertuples()]
+        sections.append(Section("Policy", "policy_effects.csv", points=rows))
     sections += sorted(findings.sections, key=lambda section: section.decision is None)
     return templates.get_template("report.html").render(
         findings=findings,

@@ -4,8 +4,8 @@ import click
 
 from rprof.command import APPLYING, Command, Job
 from rprof.options import CAPACITY_NOTE, CAPACITY_OPTIONS
-from rprof.settings.planning import Policy
 from rprof.settings.reading import ReadingSettings
+from rprof.settings.unseen import UnseenSettings
 
 
 class Rules(Command):
@@ -18,7 +18,7 @@ class Rules(Command):
 
     name = "rules"
     heading = APPLYING
-    settings = (Policy, ReadingSettings)
+    settings = (ReadingSettings,)
     section = "score"
     extras = (
         click.Option(
@@ -32,11 +32,23 @@ class Rules(Command):
     applies_profile = is_step = True
     python = ("rules", "rule_changes")
 
+    def label(self, job: Job) -> str:
+        return f"rules {which_list(job)}".strip()
+
     def obstacle(self, job: Job) -> str | None:
         if lacking := super().obstacle(job):
             return lacking
         numbers = [term.name for term in job.profile.slopes if term.name != "age"]
         return f"a static list cannot hold the number {numbers[0]}" if numbers else None
+
+
+def which_list(job: Job) -> str:
+    """Nothing for the live list. Any other gets files of its own, which end in this word."""
+    options = job.options
+    if "draft" in options:
+        return "draft"
+    others = {"version", "as_of", "profile", *UnseenSettings.names()}
+    return "trial" if options.keys() & others and job.history.adoptions else ""
 
 
 COMMANDS = [Rules()]

@@ -12,8 +12,7 @@ from rprof.errors import SettingsError, listed
 from rprof.io.cohorts import OLDEST
 from rprof.io.volumes import Arrivals
 from rprof.profiling.profile import Profile
-from rprof.profiling.scoring import score_columns, threshold_log_odds
-from rprof.settings.planning import Policy
+from rprof.profiling.scoring import id_column, score_columns
 from rprof.text import table_lines
 
 ANY_OTHER = "(unseen)"  # lower case, so no code can be mistaken for it
@@ -54,7 +53,7 @@ class RuleChanges:
                 f"  {len(rows):,} age ranges {verb} the list, with {load:,.1f} passengers a day."
             )
         if len(changes):
-            lines += ["The largest changes", *table_lines(changes.head(ROWS_SHOWN))]
+            lines += ["The largest changes", *table_lines(changes.iloc[:ROWS_SHOWN, :-2])]
         return "\n".join(lines)
 
 
@@ -70,6 +69,10 @@ class Grid:
         seen: dict[str, set[str]] = {}
         for term in (term for profile in profiles for term in profile.categories):
             seen.setdefault(term.name, set()).update(term.levels)
+        # A level that only the policy names needs rows of its own too.
+        for row in (row for profile in profiles for row in profile.policy.rows):
+            for name, code in row.codes.items():
+                seen[name].add(code)
         self.levels = {name: pd.Index([*sorted(codes), ANY_OTHER]) for name, codes in seen.items()}
         self.shape = [len(levels) for levels in self.levels.values()]
         self.size = math.prod(self.shape)
@@ -86,13 +89,11 @@ class Grid:
             for (name, levels), numbers in zip(self.levels.items(), codes, strict=True)
         }
 
-    def screened(self, profile: Profile, policy: Policy, combinations: Ints) -> Mask:
+    def screened(self, profile: Profile, combinations: Ints) -> Mask:
         """The decision for each combination at each age."""
-        columns = {"age": np.zeros(len(combinations)), **self.columns(combinations)}
-        scores = score_columns(profile, columns, policy, len(combinations))
-        by_age = sum(slope.slope for slope in profile.slopes) * AGES
-        above = scores.log_odds[:, np.newaxis] + by_age > threshold_log_odds(profile)
-        return np.asarray(above | scores.forced[:, np.newaxis])
+        columns = {"age": AGES[:, np.newaxis], **self.columns(combinations)}
+        screen = score_columns(profile, columns, len(combinations)).screen
+        return np.broadcast_to(screen, (len(AGES), len(combinations))).T
 
     def ranges(self, chosen: Callable[[Ints], Mask]) -> tuple[pd.DataFrame, Ints]:
         """The runs of ages for which `chosen` holds, and the combination that each belongs to."""
@@ -115,22 +116,23 @@ class Grid:
         return number
 
 
-def make_rules(profile: Profile, policy: Policy) -> Rules:
+def make_rules(profile: Profile) -> Rules:
     grid = Grid([profile])
-    rules, _ = grid.ranges(lambda rows: grid.screened(profile, policy, rows))
+    rules, _ = grid.ranges(lambda rows: grid.screened(profile, rows))
     levels = [(name, level) for name, levels in grid.levels.items() for level in levels[:-1]]
-    return Rules(rules, pd.DataFrame(levels, columns=["characteristic", "level"]))
+    tables = rules, pd.DataFrame(levels, columns=["characteristic", "level"])
+    return Rules(*(table.assign(profile=id_column(profile, len(table))) for table in tables))
 
 
-def compare_rules(old: Profile, new: Profile, arrivals: Arrivals, policy: Policy) -> RuleChanges:
+def compare_rules(old: Profile, new: Profile, arrivals: Arrivals) -> RuleChanges:
     grid, rows = Grid([old, new]), len(arrivals.total)
-    before, after = (score_columns(p, arrivals.columns, policy, rows).screen(p) for p in (old, new))
+    before, after = (score_columns(p, arrivals.columns, rows).screen for p in (old, new))
     ages = arrivals.columns["age"].astype(int) if old.slopes or new.slopes else 0
     places = grid.locate(arrivals) * len(AGES) + ages
 
     def moves(onto: Profile, off: Profile, moved: Mask, change: str) -> pd.DataFrame:
         table, combinations = grid.ranges(
-            lambda rows: grid.screened(onto, policy, rows) & ~grid.screened(off, policy, rows)
+            lambda rows: grid.screened(onto, rows) & ~grid.screened(off, rows)
         )
         starts = combinations * len(AGES) + table["age_from"].to_numpy()
         # The spare bin at the front takes anyone who falls before every range.
@@ -141,6 +143,7 @@ def compare_rules(old: Profile, new: Profile, arrivals: Arrivals, policy: Policy
     changes = pd.concat(
         [moves(new, old, after & ~before, "enters"), moves(old, new, before & ~after, "leaves")]
     )
+    changes = changes.assign(old_profile=old.id, profile=new.id)
     return RuleChanges(
         changes.sort_values(
             "passengers_per_day", ascending=False, kind="stable", ignore_index=True

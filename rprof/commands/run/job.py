@@ -16,6 +16,7 @@ from rprof.commands.run.outcomes import CURRENT, DONE, FAILED, LEFT_OUT, Outcome
 from rprof.commands.run.ports import named_ports, port_folders, ports_to_prepare, prepare_ports
 from rprof.errors import InputError, RprofError
 from rprof.project import files
+from rprof.project.advice import next_step
 from rprof.project.lock import locked
 from rprof.project.project import Project
 from rprof.registry import job_for
@@ -28,6 +29,7 @@ class Run:
     steps: pd.DataFrame  # port, step, status, detail
     reports: list[Path]
     settings: dict[str, str]  # by port: those that are not defaults, and where they came from
+    next_steps: dict[str, str]  # by port
 
     def __repr__(self) -> str:
         return f"<Run: {(self.steps['status'] == DONE).sum()} steps done>"
@@ -63,21 +65,21 @@ class Runner:
     force: bool
     rows: list[tuple[str, str, str, str]] = field(default_factory=list)
     reports: list[Path] = field(default_factory=list)
+    next_steps: dict[str, str] = field(default_factory=dict)
     sources: dict[str, dict[str, tuple[Any, str]]] = field(default_factory=dict)
 
     def step(self, command: Command, project: Project, options: Options, port: str = "") -> Job:
-        heading = f"{port} {command.label(options)}".strip()
-
         def progress(stage: str) -> None:
-            self.job.progress(f"{heading}: {stage}")
+            self.job.progress(f"{port} {step.name}: {stage}".strip())
 
-        return Job(command, project, options, progress, command.carried(project))
+        step = Job(command, project, options, progress, command.carried(project))
+        return step
 
     def enter(self, port: str, step: Job, outcome: Outcome) -> None:
         self.rows.append((port, step.name, *outcome))
         if outcome.status in (DONE, CURRENT):
             earlier = self.sources.get(port, {})
-            self.sources[port] = earlier | step.sources() | earlier
+            self.sources[port] = earlier | step.shown_settings() | earlier
             if step.name == "report":
                 self.reports.append(step.folder / files.REPORT)
 
@@ -94,12 +96,14 @@ class Runner:
         for command in (command for command in commands_of(project) if command.is_step):
             for own in command.steps(project, options):
                 step = self.step(command, project, own, port)
-                if no_profile and command.applies_profile:
+                if no_profile and command.applies_profile and not step.adoption:
                     outcome = Outcome(LEFT_OUT, "generate failed")
                 else:
                     outcome = attempt(step, force=self.force)
                 no_profile |= step.name == "generate" and outcome.status == FAILED
                 self.enter(port, step, outcome)
+        if step.has_profile and not no_profile:
+            self.next_steps[port] = next_step(step.project)
 
 
 def compute(job: Job) -> Run:
@@ -119,11 +123,11 @@ def compute(job: Job) -> Run:
         with locked(home, partial(job.progress, f"Waiting for another rprof command in {home}")):
             try:
                 runner.take_port(job.project.at(home), port, chosen)
-            except RprofError as error:  # in the port's rprof.toml
+            except RprofError as error:  # in the port's rprof.toml or its history
                 runner.rows.append((port, "the rest", FAILED, str(error)))
     steps = pd.DataFrame(runner.rows, columns=["port", "step", "status", "detail"])
     settings = {port: settings_line(sources) for port, sources in runner.sources.items()}
-    result = Run(steps, runner.reports, settings)
+    result = Run(steps, runner.reports, settings, runner.next_steps)
     if set(steps["status"]) == {LEFT_OUT}:
         raise InputError(
             f"There is nothing to run in {job.folder.resolve()}.\n{result.summary()}\n"
@@ -135,7 +139,10 @@ def compute(job: Job) -> Run:
 def tell(job: Job, result: Run) -> Iterator[str]:
     yield f"\n{result.summary()}\n"
     yield from (f"Open {path} in a browser." for path in result.reports)
-    if not result.ok:
+    if result.ok:
+        for port, step in result.next_steps.items():
+            yield wrapped(step, f"Next for {port}: " if port else "Next: ")
+    else:
         failed = result.steps[result.steps["status"] == FAILED]
         names = (failed["port"] + " " + failed["step"]).str.strip()
         causes = names.groupby(failed["detail"], sort=False)

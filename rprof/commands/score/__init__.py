@@ -2,20 +2,20 @@ import click
 
 from rprof.command import APPLYING, Command
 from rprof.options import CAPACITY_NOTE, CAPACITY_OPTIONS, FILE
-from rprof.settings.planning import Policy
 from rprof.settings.reading import ReadingSettings
 
 
 class Score(Command):
-    """Add risk, screen and unseen to a table of passengers or cohorts.
+    """Add the risk, the decision and its grounds to a table of passengers or cohorts.
 
     \b
       rprof score arrivals.csv --output scored.csv --unseen averse
+      rprof score arrivals.csv --as-of 2019-08-15
     """
 
     name = "score"
     heading = APPLYING
-    settings = (Policy, ReadingSettings)
+    settings = (ReadingSettings,)
     section = "score"
     extras = (
         click.Argument(["passengers"], type=FILE),

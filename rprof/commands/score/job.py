@@ -15,21 +15,20 @@ from rprof.profiling.profile import as_profile
 from rprof.profiling.scoring import passenger_layout, score_table, threshold_log_odds, with_scores
 from rprof.project import files
 from rprof.project.staging import replacing
-from rprof.settings.planning import Policy
 from rprof.settings.reading import takes_reading_settings
 
 REASONS_SHOWN = 8
 
 
 @takes_reading_settings
-def score(profile: Any, passengers: pd.DataFrame, **policy: Any) -> pd.DataFrame:
-    """A copy of `passengers` with `risk`, `screen` and `unseen` added.
+def score(profile: Any, passengers: pd.DataFrame, **settings: Any) -> pd.DataFrame:
+    """A copy of `passengers` with `risk`, `screen`, `unseen`, `profile` and `decided_by` added.
 
     The settings are `unseen` ("neutral", "averse" or "screen") and `averse_sd`.
     """
-    profile = as_profile(profile)
+    profile = as_profile(profile, settings)
     table = load(passengers, passenger_layout(profile, every_row=True), "passengers")
-    return with_scores(passengers, score_table(profile, table, Policy.of(policy)), profile)
+    return with_scores(passengers, score_table(profile, table))
 
 
 def _output(job: Job) -> Path:
@@ -48,8 +47,7 @@ def compute(job: Job) -> pd.DataFrame:
     threshold_log_odds(profile := job.profile)  # without one, stop before reading
     job.progress(f"Scoring {source}")
     table = load(source, passenger_layout(profile, others=True), "passengers")
-    scores = score_table(profile, table, job.settings(Policy))
-    scored = with_scores(table.verbatim(), scores, profile)
+    scored = with_scores(table.verbatim(), score_table(profile, table))
     with replacing(output) as new:
         write_csv(scored, new)
     return scored
@@ -57,6 +55,8 @@ def compute(job: Job) -> pd.DataFrame:
 
 def tell(job: Job, scored: pd.DataFrame) -> Iterator[str]:
     yield f"Scored {len(scored):,} rows: {int(scored['screen'].sum()):,} to screen."
+    if by_policy := int((scored["decided_by"] == "policy").sum()):
+        yield f"The policy decided {by_policy:,} rows."
     flagged = scored["unseen"].value_counts().drop("", errors="ignore")
     if flagged.any():
         yield f"{flagged.sum():,} rows are flagged in the unseen column:"

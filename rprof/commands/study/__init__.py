@@ -39,8 +39,8 @@ class Study(Command):
     saves = "Study"
     in_report = "The study"
 
-    def label(self, options: Options) -> str:
-        return f"study {options['experiment']}"
+    def label(self, job: Job) -> str:
+        return f"study {job.options['experiment']}"
 
     def steps(self, project: Project, options: Options) -> list[Options]:
         (own,) = super().steps(project, options)

@@ -1,4 +1,4 @@
-"""The settings of the commands that apply a profile."""
+"""The settings of `rprof cutoff`."""
 
 from pydantic.dataclasses import dataclass
 
@@ -7,24 +7,6 @@ from rprof.settings.generate import port_setting
 from rprof.settings.values import Fraction, Fractions, Positive, Text
 
 REPORT_RATES = (0.1, 0.25, 0.4)  # Figure 5.2
-
-
-@dataclass(frozen=True)
-class Policy(Checked):
-    """How to treat a flight or citizenship that the profile has not seen (§4.6)."""
-
-    unseen: Text = setting(
-        "neutral",
-        "How to treat an unseen flight or citizenship.",
-        choices=("neutral", "averse", "screen"),
-    )
-    averse_sd: Positive = setting(1.0, "Standard deviations that averse adds.")
-
-    SECTION = "score"
-
-    @property
-    def added_sds(self) -> float:
-        return self.averse_sd if self.unseen == "averse" else 0.0
 
 
 @dataclass(frozen=True)
