@@ -4,17 +4,33 @@
 
 PATH is the table of 8,625 inspections (data_type, group_id, k, n, N) that R. Trouvé and A. Robinson
 publish on GitHub, in raphtael/biosecurity_and_overdispersion. It states no licence, so it is not
-copied here. Only its 33 fresh-produce pathways give consignments' sizes. This takes two minutes.
+copied here. Only its 33 fresh-produce pathways give consignments' sizes. This takes three minutes.
 """
 
 import sys
 import time
 
+import numpy as np
 import pandas as pd
 
 from rprof import infestation
+from rprof.commands.infestation.backtest import leak_rate
 
 SPLITS, SEED = 200, 2020
+
+
+def from_pass_fail(produce: pd.DataFrame) -> float:
+    """The plan sees only which consignments failed. The held-out counts still score it."""
+    rng, leaked = np.random.default_rng(SEED), np.zeros(2)
+    for _ in range(SPLITS):
+        known = produce.groupby("group_id").sample(frac=0.5, random_state=rng)
+        held = produce.drop(known.index)
+        results = known[["group_id", "n"]].assign(failed=known["k"] > 0)
+        coming = held.groupby("group_id")["N"].agg(consignments="size", units="mean").reset_index()
+        plan = infestation.allocate(results, coming, mean_sample=150, ceiling=599).pathways
+        sizes = held["group_id"].map(plan.set_index("pathway")["sample_size"])
+        leaked += [leak_rate(held["k"], held["n"], m) @ (held["N"] - m) for m in (sizes, 150)]
+    return leaked[0] / leaked[1]
 
 
 def main(path: str) -> None:
@@ -37,6 +53,7 @@ def main(path: str) -> None:
         print("|", name, "|", " | ".join(cells), "|", flush=True)
     print("\nWith 10,000 units in every consignment:")
     print(infestation.allocate(produce, **settings).backtest.round(3).to_string(index=False))
+    print(f"\nBy pathway, from pass/fail results alone: {from_pass_fail(produce):.3f}\n")
 
     for copies in (1, 10, 100):
         renamed = (every.assign(group_id=every["group_id"] + f"-{i}") for i in range(copies))

@@ -1,8 +1,8 @@
-"""How often the 95% intervals of `rprof infestation estimate` hold a simulated truth.
+"""How often the 95% intervals of `rprof infestation` hold a simulated truth.
 
     python3 run.py python benchmarks/infestation_coverage.py
 
-It takes about two minutes. The intervals and the test come from NumPy alone, so R is not started.
+It takes about five minutes. The intervals and the test come from NumPy alone, so R is not started.
 """
 
 from collections.abc import Iterable
@@ -19,6 +19,7 @@ from rprof.commands.infestation.overdispersion import find_optimum, gives_sigma,
 from rprof.commands.infestation.pooling import pool
 from rprof.commands.infestation.quadrature import mean_rate
 from rprof.commands.infestation.settings import USUAL_SIGMA
+from rprof.infestation import allocate
 
 REPLICATES = 1000
 # Consignments, alpha, sigma, and the sample sizes that each consignment's is drawn from.
@@ -105,6 +106,20 @@ def shrunken(
     return row
 
 
+def backtests(rng: np.random.Generator, records: int, trials: int = 100) -> dict[str, object]:
+    """Fresh records from the same 20 pathways. The truth is the ratio over all the trials."""
+    alpha, sigma = population(rng, "Normal", 20)
+    pathway, rows = np.repeat(np.arange(20), records), []
+    for _ in range(trials):
+        infested = rng.binomial(600, rate_of(rng.normal(alpha[pathway], sigma[pathway])))
+        table = pd.DataFrame({"pathway": pathway, "infested": infested, "sampled": 600})
+        rows.append(allocate(table, mean_sample=150, backtest=True, splits=10).backtest.head(1))
+    found = pd.concat(rows)
+    truth = found["leaked"].sum() / found["leaked_if_uniform"].sum()
+    held = (found["ratio_lower"] < truth) & (truth < found["ratio_upper"])
+    return {"Records": records, "Backtests": trials, "Held": held.sum()}
+
+
 def show(rows: Iterable[dict[str, object]]) -> None:
     for number, row in enumerate(rows):
         if not number:
@@ -117,6 +132,8 @@ def main() -> None:
     show(coverage(rng, *case) for case in CASES)
     rng = np.random.default_rng(SEED)
     show(shrunken(rng, *case) for case in POPULATIONS)
+    rng = np.random.default_rng(SEED)
+    show(backtests(rng, records) for records in (10, 100))
 
 
 if __name__ == "__main__":

@@ -182,8 +182,9 @@ def test_a_new_pathway_takes_after_its_group():
 
 
 def test_samples_grow_with_the_consignment():
-    records = RECORDS.assign(lot=np.resize([1500, 12_000, np.nan, 300_000], 300))
-    flat, sized = (plan_of(records, mean_sample=150, units="lot", by_size=x) for x in (False, True))
+    records = RECORDS.rename(columns={"sampled": "n"})
+    records["N"] = np.resize([1500, 12_000, np.nan, 300_000], 300)
+    flat, sized = (plan_of(records, mean_sample=150, units="N", by_size=x) for x in (False, True))
     assert list(flat["units"]) == [104_500] * 3
     rosa = sized.loc["Rosa"].set_index("units_from")
     assert list(rosa.index) == [1, 2000, 5000, 10_000, 20_000, 50_000, 100_000, 200_000]

@@ -38,11 +38,12 @@ def _sizes(plan: Table) -> bytes:
         (made[0], sample, equal, "Units sampled from each consignment"),
         (made[1], leaked, if_equal, "Infested units expected to leak"),
     ):
-        axes.barh(rows, planned[shown], 0.7, color=LOWER, label="This plan")
+        axes.barh(rows, planned[shown], 0.7, color=LOWER, alpha=0.55, label="This plan")
         axes.plot(other[shown], rows, "|", color=HIGHER, markersize=7, label="Equal samples")
         axes.set_yticks(rows, [shortened(x) * (axes is made[0]) for x in names[shown]], size=7)
         axes.set(xlim=(0, None), ylim=(len(shown) - 0.2, -0.8))
         axes.tick_params(axis="y", length=0)
+        axes.locator_params(axis="x", nbins=4)
         _rule(axes, "x")
         head(axes, "", label)
     made[0].legend(loc="lower left", bbox_to_anchor=(-0.02, 1), ncols=2, frameon=False, fontsize=8)
@@ -51,8 +52,8 @@ def _sizes(plan: Table) -> bytes:
 
 def _frontier(frontier: Table, marks: Table, weighted: bool) -> bytes:
     caption = (
-        "The lines run from every sample at its floor to every sample at its ceiling. They are "
-        "what the model expects: --backtest checks it.\nThe numbers are in "
+        "The lines run from every sample at its floor to every sample at its ceiling.\nThey are "
+        "what the model expects, which --backtest checks.\nThe numbers are in "
         "infestation_frontier.csv and infestation_plans.csv."
     )
     figure, (axes,) = panels(1, "What each budget lets through", caption, (5.8, 3.8), left=1.15)
@@ -77,6 +78,5 @@ def _frontier(frontier: Table, marks: Table, weighted: bool) -> bytes:
 def _rule(axes: Axes, name: str) -> None:
     axis = axes.xaxis if name == "x" else axes.yaxis
     axis.set_major_formatter("{x:,.10g}")
-    axes.locator_params(axis="x", nbins=4)
     axis.grid(color=RULE, linewidth=0.6)
     axes.set_axisbelow(True)

@@ -100,7 +100,9 @@ def _load(source: Source, settings: InfestationSettings, units: str | None) -> R
     ignored |= {"inspected"} if named.keys() & {"infested", "result"} else set()
     usual = [role for role in ALIASES if role not in {*named, *named.values(), *ignored}]
     aliases = {role: ALIASES[role] for role in usual}
-    table = load(source, Layout(list(named.values()), usual, aliases), "consignments")
+    # Statisticians' N and n are two columns, though they differ only in case.
+    mapped = {"sampled": "n"} if "N" in named.values() else {}
+    table = load(source, Layout(list(named.values()), usual, aliases, mapped), "consignments")
     roles = {role: role for role in usual} | {name: role for role, name in named.items()}
     table = replace(
         table,
