@@ -148,11 +148,11 @@ def test_too_few_records_read_as_too_few(tmp_path, infested):
 
 
 def test_a_pathway_keeps_its_commonest_spelling():
-    names = ["ROSA  hybrida", "Rosa hybrida", " Rosa hybrida", "rosa hybrida", "iris", "Iris"]
+    names = ["ROSA  hybrida", "Rosa hybrida", " Rosa hybrida", "rosa hybrida", "iris №2", "Iris №2"]
     result = infestation.estimate(counts([1, 0, 2, 3, 0, 0], names), min_consignments=3)
     assert result.pathways[["pathway", "consignments"]].to_numpy().tolist() == [["Rosa hybrida", 4]]
     assert set(result.assumed_sigma["pathway"]) == {"Rosa hybrida"}
-    assert list(result.dropped["pathway"]) == ["iris"]
+    assert list(result.dropped["pathway"]) == ["iris №2"]
 
 
 @settings(max_examples=10)

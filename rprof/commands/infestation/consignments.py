@@ -72,7 +72,10 @@ def read_consignments(
 def read_names(checker: Checker, column: str) -> pd.Categorical:
     """Spellings that differ only in case or spacing are one name, and the commonest is kept."""
     codes, (index, values) = checker.codes(column), checker.table.cells[column]
-    spellings = np.array([" ".join(unguarded(text).split()) for text in as_text(values)], object)
+    texts = (
+        x if isinstance(x, str) else text for x, text in zip(values, as_text(values), strict=True)
+    )
+    spellings = np.array([" ".join(unguarded(text).split()) for text in texts], object)
     seen = pd.DataFrame({"code": codes, "spelling": spellings[index]}).dropna()
     counts = seen.groupby(["code", "spelling"], sort=False).size()
     commonest = counts.sort_values(ascending=False, kind="stable").reset_index()
