@@ -84,8 +84,7 @@ objective_of <- function(devfun, rounded) {
 
 # lme4's deviance, with its inner loop run to `tolerance`. Inf means a single step.
 inner_steps <- function(devfun, par, tolerance) {
-  state <- environment(devfun)
-  state$tolPwrss <- tolerance
+  assign("tolPwrss", tolerance, envir = environment(devfun))
   devfun(par)
 }
 
