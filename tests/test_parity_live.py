@@ -100,8 +100,8 @@ def test_matches_tightly_converged_r(tmp_path, change, r_settings, options, mode
     vanishing = r.index.to_frame().eq("X").any(axis=1) & legacy
     assert (r["risk"][vanishing] < 1e-4).all()
     assert (python["risk"][vanishing] < 1e-6).all()
-    np.testing.assert_allclose(python["risk"][~vanishing], r["risk"][~vanishing], rtol=0.001)
-    np.testing.assert_allclose(python[FITTED][~vanishing], r[FITTED][~vanishing], rtol=0.005)
+    np.testing.assert_allclose(python["risk"][~vanishing], r["risk"][~vanishing], rtol=2e-4)
+    np.testing.assert_allclose(python[FITTED][~vanishing], r[FITTED][~vanishing], rtol=5e-4)
 
     record = read_json(ours / "output_data/run.json")
     clear = (r["risk"] / record["result"]["threshold"] - 1).abs() > 0.001
@@ -123,7 +123,7 @@ def test_matches_the_stock_script(tmp_path, size):
         port.train_data, port.channel_volumes, pax_per_day=4, years=3, legacy=True
     )
 
-    np.testing.assert_allclose(ours.cohorts["risk"], r["risk"], rtol=0.01)
+    np.testing.assert_allclose(ours.cohorts["risk"], r["risk"], rtol=3e-3)
     clear = (r["risk"] / ours.threshold - 1).abs() > 0.01
     assert (ours.cohorts["screen"] == r["screen"])[clear].all()
     assert "PASS" in run("parity", tmp_path).stdout
