@@ -84,7 +84,7 @@ objective_of <- function(devfun, rounded) {
 
 # lme4's deviance, with its inner loop run to `tolerance`. Inf means a single step.
 inner_steps <- function(devfun, par, tolerance) {
-  assign("tolPwrss", tolerance, envir = environment(devfun))
+  list2env(list(tolPwrss = tolerance), environment(devfun))
   devfun(par)
 }
 
