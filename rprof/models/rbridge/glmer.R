@@ -65,8 +65,8 @@ scaled_bobyqa <- function(objective, devfun, par, step) {
 }
 
 objective_of <- function(devfun, rounded) {
-  state <- environment(devfun)
   function(par) {
+    state <- environment(devfun)
     tryCatch(inner_steps(devfun, par, inner_tolerance), error = function(e) {
       # That tolerance is out of reach on huge counts, and any is when the model fits exactly.
       exact <- isTRUE(abs(state$resp$resDev() + state$pp$sqrL(1)) < 1e-3)
@@ -84,7 +84,8 @@ objective_of <- function(devfun, rounded) {
 
 # lme4's deviance, with its inner loop run to `tolerance`. Inf means a single step.
 inner_steps <- function(devfun, par, tolerance) {
-  list2env(list(tolPwrss = tolerance), environment(devfun))
+  state <- environment(devfun)
+  state$tolPwrss <- tolerance
   devfun(par)
 }
 
