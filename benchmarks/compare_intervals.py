@@ -18,7 +18,7 @@ from scipy.optimize import brentq
 from rprof.commands.compare.bootstrap import UNCLEAR, gain_table
 from rprof.commands.compare.clustering import Clustering, measure_clustering
 from rprof.commands.compare.gain import PROXIES, Gain, Ranks
-from rprof.pathway import STANDARD, Characteristic
+from rprof.pathway import AIR, Characteristic
 
 RATE, RESAMPLES, TRAINING_YEARS, CITIZENSHIPS, AGES = 0.1, 400, 3, 12, 6
 # Flights, and a year's finds at screening and in the survey: a small port, and Brisbane.
@@ -136,7 +136,7 @@ def trial(world: World, scores: list[np.ndarray]) -> np.ndarray:
     case, rng = world.case, world.rng
     train, test = world.period(TRAINING_YEARS), world.period(1, case.shocked)
     seen = (x if case.in_data else x.drop(columns="flt") for x in (train, test))
-    measured = measure_clustering(*seen, [Characteristic(x, STANDARD[x]) for x in world.names])
+    measured = measure_clustering(*seen, [Characteristic(x, AIR.kinds[x]) for x in world.names])
     called = []
     for (proxy, (found, _)), worse in zip(PROXIES.items(), scores[2:], strict=True):
         rivals = {"baseline": scores[0], "equal": scores[1], "worse": worse}

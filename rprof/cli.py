@@ -15,6 +15,7 @@ from rprof import __version__
 from rprof.command import HEADINGS, Command, Job
 from rprof.errors import RprofError
 from rprof.figures import artist
+from rprof.pathway import following
 from rprof.registry import COMMANDS, open_project
 
 
@@ -77,8 +78,9 @@ def _run(command: Command, quiet: bool, folder: Path = Path(), **options: Any) -
         if command.draws and click.get_current_context().obj == "own process":
             stack.enter_context(artist.in_another_process())
         result = job.execute()
-    for text in chain(job.heading(), command.work.tell(job, result)):
-        click.echo(text)
+    with following(job.words):
+        for text in chain(job.heading(), command.work.tell(job, result)):
+            click.echo(text)
 
 
 def _pass_folder_on(folder: Path | str | None) -> None:

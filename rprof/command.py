@@ -26,6 +26,7 @@ import click
 from rprof.errors import RprofError, listed
 from rprof.figures.artist import stamped
 from rprof.options import FILE, PROFILE_OPTIONS, flag_of, options_of
+from rprof.pathway import AIR, Pathway, following
 from rprof.profiling.profile import Profile
 from rprof.project import files
 from rprof.project.lock import locked
@@ -37,7 +38,7 @@ from rprof.project.request import Request
 from rprof.project.resolver import Layer, still_standing
 from rprof.project.staging import Staging, staged
 from rprof.settings.checked import Checked, as_stored
-from rprof.settings.reading import ReadingSettings
+from rprof.settings.reading import ReadingSettings, reading_as
 from rprof.text import settings_line, wrapped
 
 HEADINGS = WHOLE_JOB, STEP_BY_STEP, APPROVING, APPLYING, EVIDENCE, SETTING_UP = (
@@ -72,7 +73,7 @@ class Command:
     recorded = True
     uses_r = False
     draws = False
-    of_a_port = True  # so its figures name the port
+    of_a_port = True  # so it follows the folder's pathway, and its figures name the port
     is_step = False  # of `rprof run`
     python: Sequence[str] = ()  # names in its module that are also rprof's
     saves: str | None = None  # the class of its result, if `rprof.save` takes it
@@ -184,6 +185,14 @@ class Job(Request):
     def shown_settings(self) -> dict[str, tuple[Any, str]]:
         return {x: found for x, found in self.sources().items() if x not in self.command.no_effect}
 
+    @property
+    def words(self) -> Pathway:
+        """Its profile's pathway, or else the folder's."""
+        if not self.command.of_a_port:
+            return AIR
+        profile = self.command.profile_of(self)
+        return (profile and profile.pathway) or self.pathway
+
     def heading(self) -> Iterator[str]:
         """What the console says first: which profile, and which settings."""
         if profile := self.command.profile_of(self):
@@ -202,8 +211,9 @@ class Job(Request):
                 stack.enter_context(locked(self.folder, lambda: self.progress(notice)))
             for kind in command.settings:  # a mistake in any should stop it at once
                 self.settings(kind)
-            if ReadingSettings in command.settings or command.applies_profile:
-                stack.enter_context(self.reading())
+            if command.of_a_port or ReadingSettings in command.settings:
+                stack.enter_context(reading_as(self.settings(ReadingSettings)))
+            stack.enter_context(following(self.words))
             if not hasattr(command.work, "write"):
                 return command.work.compute(self)
             # Before reading, so that a file that changes meanwhile makes the result stale.
@@ -215,7 +225,7 @@ class Job(Request):
 
     def save(self, result: Any) -> None:
         """Write a result that was computed in Python. It goes stale as the folder changes."""
-        with staged(self.folder) as self.out:
+        with staged(self.folder) as self.out, following(getattr(result, "pathway", None) or AIR):
             try:
                 record = self._record()
             except RprofError:  # the folder holds something else, so it is stale already

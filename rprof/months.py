@@ -5,13 +5,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
-from rprof.arrays import Mask
 from rprof.errors import SettingsError
 
 FIRST_YEAR, LAST_YEAR = 1950, 2100
-MONTH_NUMBERS = 2**15  # more than any month's number
 
 
 def month_number(year: Any, month: Any) -> Any:
@@ -25,13 +21,6 @@ def year_and_month(number: Any) -> tuple[Any, Any]:
 
 def month_name(number: int) -> str:
     return "{}-{:02}".format(*year_and_month(int(number)))
-
-
-def flags(months: Iterable[int]) -> Mask:
-    """A flag for every month number. The last one stands for -1, an unreadable month."""
-    chosen = np.zeros(MONTH_NUMBERS, dtype=bool)
-    chosen[np.fromiter(months, np.intp)] = True
-    return chosen
 
 
 def month_runs(months: Iterable[int]) -> str:

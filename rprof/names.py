@@ -2,6 +2,8 @@
 
 import re
 
+from rprof.pathway import Pathway, pathway
+
 COUNTS = ("total", "szrscrn", "svyscrn", "lkgscrn", "svyexit", "lkgexit")
 # Derived when absent, and checked when present.
 SUMS = {"svy": ("svyscrn", "svyexit"), "svylkg": ("lkgscrn", "lkgexit")}
@@ -19,12 +21,9 @@ STEP_OF = {
     "screen": 10,
 }
 RESERVED = (*COUNTS, *SUMS, *STEP_OF)
-# What the extracts in chapter 3 call the same columns.
+# Other names for the columns that every pathway has. A pathway adds those of its own.
 ALIASES = {
-    "flt": ("Flightnumber", "Flight", "FlightNo"),
     "carrier": ("Carr", "Airline"),
-    "origin": ("Citizenship", "Nationality"),
-    "gender": ("Sex",),
     "port": ("Airport",),
     "year": ("Yr",),
     "month": ("Mth",),
@@ -38,10 +37,13 @@ def header_key(name: str) -> str:
 
 def label(characteristic: str) -> str:
     """A characteristic as a manager would say it."""
-    return {"flt": "flight", "origin": "citizenship"}.get(characteristic, characteristic)
+    return pathway().label(characteristic)
 
 
-def usual_name(name: str) -> str:
+def usual_name(name: str, within: Pathway) -> str:
     """One spelling for a column under any of its names: Sex is gender."""
-    key = header_key(name)
-    return next((x for x, others in ALIASES.items() if key in map(header_key, others)), key)
+    key, known = (
+        header_key(name),
+        {**dict.fromkeys(within.kinds, ()), **ALIASES, **within.spellings},
+    )
+    return next((x for x in known if key in map(header_key, (x, *known[x]))), name)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from types import NoneType, UnionType
+from types import UnionType
 from typing import Any, Union, get_args, get_origin, get_type_hints
 
 import click
@@ -51,7 +51,7 @@ def options_of(kind: type[Checked], names: Iterable[str] | None = None) -> list[
 def _value_type(hint: Any) -> tuple[Any, bool]:
     """The type of one value, and whether there may be several."""
     if get_origin(hint) in (Union, UnionType):
-        (hint,) = (member for member in get_args(hint) if member is not NoneType)
+        hint = get_args(hint)[0]
     return (get_args(hint)[0], True) if get_origin(hint) is Sequence else (hint, False)
 
 

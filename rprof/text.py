@@ -48,6 +48,8 @@ def spelled(value: Any) -> str:
     """A setting's value."""
     if isinstance(value, tuple):
         return ", ".join(map(spelled, value))
+    if isinstance(value, dict):
+        return str(value.get("name", ""))
     if isinstance(value, bool):
         return str(value).lower()
     return "" if value is None else f"{value:g}" if isinstance(value, float) else str(value)

@@ -16,6 +16,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from rprof.errors import OutputError
+from rprof.pathway import Pathway, following, pathway
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -29,9 +30,11 @@ def draw(function: str, *arguments: Any) -> Future[Any]:
     """Call a function under rprof.commands, such as "cutoff.figures.draw_load"."""
     if _helper:
         process, queue = _helper
-        return queue.submit(_exchange, process, pickle.dumps((function, arguments, STAMP.get())))
+        return queue.submit(
+            _exchange, process, pickle.dumps((function, arguments, STAMP.get(), pathway()))
+        )
     drawn: Future[Any] = Future()
-    drawn.set_result(_call(function, arguments, STAMP.get()))
+    drawn.set_result(_call(function, arguments, STAMP.get(), pathway()))
     return drawn
 
 
@@ -73,9 +76,9 @@ def in_another_process() -> Iterator[None]:
             queue.shutdown(cancel_futures=True)
 
 
-def _call(function: str, arguments: tuple[Any, ...], stamp: str) -> Any:
+def _call(function: str, arguments: tuple[Any, ...], stamp: str, words: Pathway) -> Any:
     module, _, name = function.rpartition(".")
-    with stamped(stamp):
+    with stamped(stamp), following(words):
         return getattr(import_module(f"rprof.commands.{module}"), name)(*arguments)
 
 

@@ -6,23 +6,30 @@ import numpy as np
 
 from rprof.arrays import Floats, Mask, SmallInts
 from rprof.errors import InputError, listed
-from rprof.io.checks import CODE, COUNT, Checker, choice
+from rprof.io.checks import CODE, COUNT, Checker
 from rprof.io.codes import canonical
 from rprof.io.layout import Layout
 from rprof.io.raw import RawTable
 from rprof.names import ALIASES, header_key
+from rprof.pathway import CHANNELS as CHANNELS
+from rprof.pathway import pathway
 from rprof.settings.generate import Settings
 
-SCREENING = ("X-Ray", "Detector Dogs", "Manual")
-CHANNELS = (*SCREENING, "Exit", "Other")
 EXIT, OTHER = CHANNELS.index("Exit"), CHANNELS.index("Other")
 SCREENED_ONLY = 8  # added to a channel's number where the survey marks it with an O
-SPELLINGS = {header_key(name): i for i, name in enumerate(CHANNELS)} | {"ddu": 1, "detectordog": 1}
-SPELLINGS |= {f"{key}o": i + SCREENED_ONLY for key, i in SPELLINGS.items()}
-CHANNEL = choice(
-    lambda text: SPELLINGS.get(header_key(text)),
-    f"is an unknown channel. Use {', '.join(CHANNELS)}",
-)
+
+
+def read_channel_names(checker: Checker, name: str) -> SmallInts:
+    """The usual names serve on every pathway, beside its own."""
+    own = pathway().channels
+    spellings = {"ddu": 1, "detectordog": 1}
+    spellings |= {header_key(x): i for names in (CHANNELS, own) for i, x in enumerate(names)}
+    spellings = {f"{key}o": i + SCREENED_ONLY for key, i in spellings.items()} | spellings
+    cause = f"is an unknown channel. Use {', '.join(own)}"
+    return checker.parsed(name, lambda text: spellings.get(header_key(text)), cause)
+
+
+CHANNEL = read_channel_names
 CHANNEL_LAYOUT = Layout({"Channel": CHANNEL, "Volume": COUNT}, {"port": CODE}, ALIASES)
 
 
@@ -68,7 +75,10 @@ def sum_channels(
     *screening, exited, other = np.bincount(channels, volume, len(CHANNELS)).tolist()
     screened = sum(screening)
     treatment = {"ignore": "left out of the ratio", "screened": "screened", "exit": "unscreened"}
-    note = f"The Other channel's {other:,.0f} passengers are {treatment[settings.other_channel]}."
+    note = (
+        f"The Other channel's {other:,.0f} {pathway().units} are "
+        f"{treatment[settings.other_channel]}."
+    )
     screened += other * (settings.other_channel == "screened")
     exited += other * (settings.other_channel == "exit")
     if not screened + exited:

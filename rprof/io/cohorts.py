@@ -15,15 +15,11 @@ from rprof.io.grouping import combinations
 from rprof.io.layout import ColumnType, Layout
 from rprof.io.raw import RawTable
 from rprof.names import ALIASES, COUNTS, SUMS, header_key
-from rprof.pathway import Characteristic
+from rprof.pathway import Characteristic, pathway
 
 OLDEST = 120
-# Finds, what they were found among, and the words for it.
-FOUND_AMONG = (
-    ("szrscrn", "total", "passengers"),
-    ("lkgscrn", "svyscrn", "surveys"),
-    ("lkgexit", "svyexit", "surveys"),
-)
+# Finds, and what they were found among.
+FOUND_AMONG = (("szrscrn", "total"), ("lkgscrn", "svyscrn"), ("lkgexit", "svyexit"))
 
 
 @dataclass(frozen=True)
@@ -76,14 +72,17 @@ class CohortRows:
 
         cohort, examples = cohort_numbers(keys, len(table))
         # A cohort may be split over rows, with its finds on one and its passengers on another.
-        for finds, among, noun in FOUND_AMONG:
+        for finds, among in FOUND_AMONG:
             if (excess := counts[finds] > counts[among]).any():
                 impossible = np.bincount(cohort, counts[finds] - counts[among]) > 0
+                noun = pathway().units if among == "total" else "surveys"
                 cause = f"there are more finds than {noun}"
                 checker.flag(impossible[cohort] & excess, cause, finds, among)
         checker.raise_problems()
         if not counts["total"].any():
-            raise InputError(f"{table.source}: there are no passengers: total is 0 in every row.")
+            raise InputError(
+                f"{table.source}: there are no {pathway().units}: total is 0 in every row."
+            )
         keys = {name: _whole_if_possible(key[examples]) for name, key in keys.items()}
         return cls(keys, cohort, {name: counts[name] for name in COUNTS})
 

@@ -39,11 +39,13 @@ def _renumbered(key: Ints, span: int) -> tuple[Ints, int]:
     return numbers, len(distinct)
 
 
-def stacked(tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
+def stacked(tables: Sequence[pd.DataFrame], *, sort: bool = False) -> pd.DataFrame:
     """One table above the next, with the first one's columns. Categories stay categories."""
+    if len(tables) == 1:
+        return tables[0]
     return pd.DataFrame(
         {
-            name: union_categoricals([table[name] for table in tables])
+            name: union_categoricals([table[name] for table in tables], sort_categories=sort)
             if all(table[name].dtype == "category" for table in tables)
             else pd.concat([table[name] for table in tables], ignore_index=True)
             for name in tables[0]

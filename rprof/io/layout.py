@@ -7,6 +7,7 @@ from typing import Any
 
 from rprof.errors import InputError, listed
 from rprof.names import header_key
+from rprof.pathway import pathway
 
 HEADER_WITHIN = 50  # rows from the top
 # Takes a Checker and a column's name, and gives the checked values.
@@ -46,7 +47,8 @@ class Layout:
 
     def spellings(self, name: str) -> list[str]:
         taken = set(map(header_key, self.required))
-        aliases = [s for s in self.aliases.get(name, ()) if header_key(s) not in taken]
+        own = pathway().spellings.get(name, ())
+        aliases = [s for s in (*self.aliases.get(name, ()), *own) if header_key(s) not in taken]
         usual = [s for s in (name, *aliases) if s not in self.mapped.values()]
         return [self.mapped[name], *usual] if name in self.mapped else usual
 

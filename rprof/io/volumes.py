@@ -16,7 +16,7 @@ from rprof.io.dates import DATE_COLUMNS, read_dates
 from rprof.io.layout import Layout
 from rprof.io.raw import RawTable
 from rprof.months import year_and_month
-from rprof.pathway import Characteristic
+from rprof.pathway import Characteristic, pathway
 
 FLIGHT = Characteristic("flt", "random")
 
@@ -37,8 +37,15 @@ class MonthlyArrivals(Arrivals):
     port: str | None
 
 
+def _with_flights(characteristics: Sequence[Characteristic]) -> list[Characteristic]:
+    """A timetable needs them, even for a profile that does not."""
+    return list({c.name: c for c in (*[FLIGHT] * pathway().has_flights, *characteristics)}.values())
+
+
 def volume_layout(characteristics: Sequence[Characteristic]) -> Layout:
-    return layout_with([FLIGHT, *characteristics], {"total": COUNT}, DATE_COLUMNS | {"port": CODE})
+    return layout_with(
+        _with_flights(characteristics), {"total": COUNT}, DATE_COLUMNS | {"port": CODE}
+    )
 
 
 def check_volumes(
@@ -47,13 +54,12 @@ def check_volumes(
     port: str | None,
 ) -> MonthlyArrivals:
     checker = Checker(table)
-    wanted = {c.name: c for c in (FLIGHT, *characteristics)}
-    columns = read_characteristics(checker, list(wanted.values()))
+    columns = read_characteristics(checker, _with_flights(characteristics))
     total, month = checker.read("total"), read_dates(checker).month
     rows, port = rows_of_port(checker, port)
     checker.raise_problems()
     if not total[rows].any():
-        raise InputError(f"{table.source}: there are no passengers.")
+        raise InputError(f"{table.source}: there are no {pathway().units}.")
     months = np.flatnonzero(np.bincount(month[rows])).tolist()
     days = sum(calendar.monthrange(*year_and_month(number))[1] for number in months)
     columns = {name: column[rows] for name, column in columns.items()}

@@ -9,6 +9,7 @@ import pandas as pd
 from rprof.models.fitted import FitRecord, FittedModel
 from rprof.models.response import Response
 from rprof.models.thin_levels import MIN_EVENTS, is_thin
+from rprof.pathway import pathway
 
 Fit = Callable[[str, Response], FittedModel]
 # Output column: title, finds, surveys.
@@ -40,7 +41,7 @@ def _fit_channel(name: str, cohorts: pd.DataFrame, fit: Fit) -> FittedModel:
     rate = (finds + 0.5) / (surveys + 1)
     note = (
         f"{finds:,} finds in {surveys:,} surveys is too thin for a model, which needs "
-        f"{MIN_EVENTS} finds and {MIN_EVENTS} clean passengers. "
+        f"{MIN_EVENTS} finds and {MIN_EVENTS} clean {pathway().units}. "
         f"Every cohort gets the pooled rate, {rate:.3%}."
     )
     return FittedModel(

@@ -11,6 +11,7 @@ from rprof.io.cohorts import columns_of
 from rprof.io.volumes import Arrivals
 from rprof.models.fitted import FittedModel
 from rprof.months import Window
+from rprof.pathway import Pathway
 from rprof.profiling.export import level_totals, sum_by, term_of
 from rprof.profiling.policy import Policy
 from rprof.profiling.policy_effects import policy_effects
@@ -42,6 +43,10 @@ class Outcome:
     @property
     def characteristics(self) -> list[str]:
         return [characteristic.name for characteristic in self.settings.characteristics]
+
+    @property
+    def pathway(self) -> Pathway:
+        return self.settings.described
 
     @property
     def threshold(self) -> float:

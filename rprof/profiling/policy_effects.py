@@ -11,6 +11,7 @@ import pandas as pd
 from rprof.arrays import Floats, SmallInts
 from rprof.errors import listed
 from rprof.io.volumes import Arrivals
+from rprof.pathway import pathway
 from rprof.profiling.policy import Policy
 from rprof.profiling.profile import Profile
 from rprof.profiling.scoring import first_matches, matches, overrides, score_columns
@@ -94,9 +95,9 @@ def effect_in_words(row: Any) -> str:
         return text
     daily = pd.notna(row.passengers_per_day)
     load = (
-        f"{row.passengers_per_day:,.1f} passengers a day"
+        f"{row.passengers_per_day:,.1f} {pathway().units} a day"
         if daily
-        else f"{row.passengers:,} passengers"
+        else f"{row.passengers:,} {pathway().units}"
     )
     return (
         f"{text} It decides for {load}, and costs {100 * row.capture_cost:.2f} points of capture."

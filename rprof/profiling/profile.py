@@ -13,7 +13,7 @@ from typing import Any
 from rprof import __version__
 from rprof.errors import SettingsError
 from rprof.months import Window
-from rprof.pathway import Characteristic, Kind
+from rprof.pathway import Characteristic, Kind, Pathway
 from rprof.profiling.policy import Policy, PolicyRow
 from rprof.settings.generate import Settings
 from rprof.settings.unseen import UnseenSettings
@@ -87,6 +87,11 @@ class Profile:
     @property
     def slopes(self) -> list[Slope]:
         return [term for term in self.terms if isinstance(term, Slope)]
+
+    @property
+    def pathway(self) -> Pathway | None:
+        """A model made in R, or by release 0.2, does not say."""
+        return self.built_with.described if self.settings else None
 
     @property
     def day(self) -> date:

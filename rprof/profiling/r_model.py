@@ -7,12 +7,10 @@ from rprof.arrays import Floats
 from rprof.errors import InputError
 from rprof.io.codes import canonical
 from rprof.models.rbridge import session
-from rprof.names import ALIASES, header_key
-from rprof.pathway import STANDARD
+from rprof.names import usual_name
+from rprof.pathway import pathway
 from rprof.profiling.export import category_of
 from rprof.profiling.profile import Category, Level, Profile, Slope
-
-USUAL_NAMES = {header_key(x): name for name in STANDARD for x in (name, *ALIASES.get(name, ()))}
 
 
 class ImportedModel(NamedTuple):
@@ -28,10 +26,14 @@ def import_r_model(path: Path) -> ImportedModel:
     if reply.error:
         raise InputError(f"{path} cannot be used as a model: {reply.error}.")
     saved = reply.value
-    terms = [_term(USUAL_NAMES.get(header_key(x), x), t, path) for x, t in saved["terms"].items()]
+    kinds = pathway().kinds
+    usual = {name: usual_name(name, pathway()) for name in saved["terms"]}
+    terms = [
+        _term(usual[x] if usual[x] in kinds else x, t, path) for x, t in saved["terms"].items()
+    ]
     profile = Profile(
         intercept=float(saved["intercept"][0]),
-        terms=tuple(sorted(terms, key=lambda term: [*STANDARD, term.name].index(term.name))),
+        terms=tuple(sorted(terms, key=lambda term: [*kinds, term.name].index(term.name))),
         threshold=None if saved["threshold"] is None else float(saved["threshold"][0]),
         model="glmer" if saved["mixed"][0] else "glm",
     )
@@ -51,5 +53,5 @@ def _term(name: str, saved: dict[str, Any], path: Path) -> Category | Slope:
         levels[code] = Level(float(effect), float(total))
     sd = float(saved["sd"][0]) if "sd" in saved else None
     pooled = canonical(name, saved["pooled"][0]) if saved.get("pooled") else None
-    random = sd is not None or pooled is not None or STANDARD.get(name) == "random"
+    random = sd is not None or pooled is not None or pathway().kinds.get(name) == "random"
     return category_of(name, "random" if random else "fixed", levels, sd, pooled)

@@ -11,6 +11,7 @@ from scipy.special import expit
 
 from rprof.arrays import Floats
 from rprof.errors import InputError
+from rprof.pathway import pathway
 
 MARGIN_TOLERANCE = 1e-10
 LARGEST_SHIFT = 300.0
@@ -27,17 +28,18 @@ def require_believable_totals(cohorts: pd.DataFrame, characteristics: list[str])
         cohort = ", ".join(f"{x} {cohorts[x].iloc[row]}" for x in characteristics if x in cohorts)
         raise InputError(
             f"The training data's row for {cohort} has a total of {total[row]:,}, which is "
-            f"{total[row] / total.sum():.1%} of the passengers, but only {surveys[row]:,} of the "
-            f"{surveys.sum():,} surveys. Correct that total."
+            f"{total[row] / total.sum():.1%} of the {pathway().units}, but only {surveys[row]:,} "
+            f"of the {surveys.sum():,} surveys. Correct that total."
         )
 
 
 def require_rakeable(finds: float, target: float, passengers: float, source: str) -> None:
     if not finds * (1 - MARGIN_TOLERANCE) <= target <= passengers:
         raise InputError(
-            f"{source}: the channel volumes cannot be raked to. They put {target:,.1f} passengers "
-            f"through screening, which must lie between the {finds:,.0f} finds and the "
-            f"{passengers:,.0f} passengers. Check that both files cover the same port and period."
+            f"{source}: the channel volumes cannot be raked to. They put {target:,.1f} "
+            f"{pathway().units} through screening, which must lie between the {finds:,.0f} finds "
+            f"and the {passengers:,.0f} {pathway().units}. Check that both files cover the same "
+            "port and period."
         )
 
 
@@ -77,9 +79,10 @@ def rake(
         if abs(excess(-LARGEST_SHIFT if low >= 0 else LARGEST_SHIFT)) > tolerance:
             raise InputError(
                 f"{source}: the channel volumes cannot be raked to. They put {target:,.1f} "
-                f"passengers through screening, but raking can only reach {low + target:,.1f} to "
-                f"{high + target:,.1f}: a cohort in which every passenger was a find stays "
-                "fully screened. Check that both files cover the same port and period."
+                f"{pathway().units} through screening, but raking can only reach "
+                f"{low + target:,.1f} to {high + target:,.1f}: a cohort in which every "
+                f"{pathway().unit} was a find stays fully screened. Check that both files cover "
+                "the same port and period."
             )
     return np.maximum(screened, finds)
 

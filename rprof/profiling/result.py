@@ -7,6 +7,7 @@ import pandas as pd
 
 from rprof.models.fitted import FittedModel
 from rprof.names import label
+from rprof.pathway import in_its_own_words, pathway
 from rprof.profiling.outcome import Outcome
 from rprof.profiling.policy_effects import describe_effects
 from rprof.text import GLUE, bullets, wrapped
@@ -22,6 +23,7 @@ class Generation(Outcome):
         screened = int(self.cutoff.screen.sum())
         return f"<Generation: {screened:,} of {len(self.cohorts):,} cohorts screened>"
 
+    @in_its_own_words
     def summary(self) -> str:
         """The fixed-effects tables and the plain summary that the command prints."""
         return summarise(self)
@@ -80,7 +82,7 @@ def _decision(result: Outcome) -> Iterator[str]:
     yield f"Profile ({settings.mode} mode, {settings.model}, ranked by {metric})"
     yield wrapped(
         f"Screen {int(cutoff.screen.sum()):,} of {len(result.cohorts):,} cohorts: those with a "
-        f"risk above {result.threshold:.3%}. They hold {cutoff.passengers:,} passengers, "
+        f"risk above {result.threshold:.3%}. They hold {cutoff.passengers:,} {pathway().units}, "
         f"{result.screened_share:.1%} of all arrivals.",
         "  ",
     )
@@ -90,7 +92,7 @@ def _decision(result: Outcome) -> Iterator[str]:
         limit = (
             f", within the capacity of {settings.pax_per_day:,g}" if settings.pax_per_day else ""
         )
-        yield f"  That is {per_day:,.{0 if per_day >= 100 else 1}f} passengers a day{limit}."
+        yield f"  That is {per_day:,.{0 if per_day >= 100 else 1}f} {pathway().units} a day{limit}."
     yield wrapped(
         f"Expected to be caught: {result.expected_capture:.1%} of non-compliance, against "
         f"{result.screened_share:.1%} for random screening. This is the model's estimate of the "

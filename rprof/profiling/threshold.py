@@ -10,6 +10,7 @@ import numpy as np
 
 from rprof.arrays import Floats, Ints, Mask, SmallInts
 from rprof.errors import SettingsError
+from rprof.pathway import pathway
 from rprof.settings.generate import Settings
 
 TIE = 1e-9  # cohorts this close on the logit scale go in or out together
@@ -120,13 +121,13 @@ def _nothing_fits(
     if by_policy:
         a_day = f", or {(needed - capacity) / settings.days:,.1f} a day" if settings.days else ""
         return SettingsError(
-            f"Those who are always screened come to {needed:,} passengers, and the capacity is "
-            f"{capacity:,}. That is {needed - capacity:,} too many{a_day}. Narrow the always rows "
-            f"of the policy, or give at least {least}."
+            f"Those who are always screened come to {needed:,} {pathway().units}, and the capacity "
+            f"is {capacity:,}. That is {needed - capacity:,} too many{a_day}. Narrow the always "
+            f"rows of the policy, or give at least {least}."
         )
     return SettingsError(
-        f"Nobody can be screened: the highest risk is shared by {needed:,} passengers, and the "
-        f"capacity is {capacity:,}. The least that would do is {least}."
+        f"Nobody can be screened: the highest risk is shared by {needed:,} {pathway().units}, and "
+        f"the capacity is {capacity:,}. The least that would do is {least}."
     )
 
 

@@ -21,10 +21,16 @@ class Periods(NamedTuple):
     test: Window | None
     other_channel: str | None
     ages: tuple[int, int] | None
+    pathway: Any
 
     @property
     def settings(self) -> dict[str, Any]:
-        return {"years": self.years, "port": self.port, "other_channel": self.other_channel}
+        return {
+            "years": self.years,
+            "port": self.port,
+            "other_channel": self.other_channel,
+            "pathway": self.pathway,
+        }
 
     def require_agreement(self, settings: Settings) -> None:
         if not math.isclose(settings.years or 0, self.years, abs_tol=0.005):
@@ -58,6 +64,7 @@ def read_periods(folder: Path) -> Periods | None:
             _window(saved["test"]) if saved["test"] else None,
             saved.get("other_channel"),
             (int(ages[0]), int(ages[1])) if ages else None,
+            saved.get("pathway"),
         )
     except (*UNREADABLE, IndexError, SettingsError) as error:
         raise InputError(

@@ -1,12 +1,13 @@
 """What one call asks of a folder: its settings, its input files and its profile."""
 
-from collections.abc import Mapping, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from rprof.pathway import Pathway, following
 from rprof.profiling.profile import Profile
 from rprof.project import files, profiles
 from rprof.project.history import Adoption, History
@@ -53,31 +54,46 @@ class Request:
         """What `prepare` decided, unless an option names other training data."""
         return None if "train_data" in self.options else self.project.periods
 
-    def reading(self) -> AbstractContextManager[None]:
-        return reading_as(self.settings(ReadingSettings))
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """Read tables, and speak, as this folder does."""
+        with reading_as(self.settings(ReadingSettings)), following(self.pathway):
+            yield
+
+    @cached_property
+    def pathway(self) -> Pathway:
+        """By itself, so that a mistake in a setting of the fit stops only the commands that fit."""
+        layers = [{"pathway": x.values.get("pathway")} for x in self._layers(Settings)]
+        return Settings.of(*layers).described
 
     def settings(self, kind: type[Kind]) -> Kind:
         """The option, the port's rprof.toml, the parent folder's, the default."""
         if kind not in self._resolved:
-            periods = self.periods
-            prepared = periods.settings if periods and kind is Settings else {}
-            layers = [
-                Layer(files.PERIODS.name, prepared),
-                *self.project.saved(kind, self._section),
-                self._carried or self._from_the_draft(kind),
-                Layer(OPTION, self._options_for(kind)),
-            ]
-            self._resolved[kind] = resolved = resolve(kind, layers)
-            if periods and isinstance(resolved.settings, Settings):
+            self._resolved[kind] = resolved = resolve(kind, self._layers(kind))
+            if (periods := self.periods) and isinstance(resolved.settings, Settings):
                 periods.require_agreement(resolved.settings)
         settings: Kind = self._resolved[kind].settings
         return settings
+
+    def _layers(self, kind: type[Checked]) -> list[Layer]:
+        prepared = self.periods.settings if self.periods and kind is Settings else {}
+        return [
+            Layer(files.PERIODS.name, prepared),
+            *self.project.saved(kind, self._section),
+            self._carried or self._from_the_draft(kind),
+            Layer(OPTION, self._options_for(kind)),
+        ]
 
     def _options_for(self, kind: type[Checked]) -> Options:
         """Where two kinds share a name, such as screen_rate, the option is for its own kind."""
         if kind in self._kinds:
             return self.options
-        own = {name for kind in self._kinds for name in kind.names()}
+        own = {
+            name
+            for kind in self._kinds
+            for name in kind.names()
+            if name not in kind.SHARED or name in CAPACITY
+        }
         return {name: value for name, value in self.options.items() if name not in own}
 
     def _from_the_draft(self, kind: type[Checked]) -> Layer:

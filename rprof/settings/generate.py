@@ -12,8 +12,9 @@ from pydantic.dataclasses import dataclass
 from rprof.errors import SettingsError
 from rprof.models.registry import MODELS
 from rprof.names import RESERVED, header_key, usual_name
-from rprof.pathway import STANDARD, Characteristic, Kind
+from rprof.pathway import Characteristic, Kind, Pathway
 from rprof.settings.checked import Checked, setting
+from rprof.settings.pathways import PathwaySetting, described, pathway_setting
 from rprof.settings.values import Columns, Fraction, Positive, Switch, Text
 
 CAPACITY = ("pax_per_day", "screen_rate")
@@ -45,6 +46,7 @@ class Settings(Checked):
         None, "Capacity, as a share of passengers: 0.1.", example=0.1
     )
     years: Positive | None = setting(None, "The years that the training data covers.", example=3)
+    pathway: PathwaySetting = pathway_setting()
     legacy: Switch = setting(False, "Round counts and rake as the stock R script does.")
     metric: Text = setting(
         "approach_rate", "What to rank cohorts by.", choices=("approach_rate", "hit_rate", "ncr")
@@ -71,7 +73,9 @@ class Settings(Checked):
     add_numeric: Columns = columns_setting(
         "Add a characteristic that is a number, with one slope.", "trips"
     )
-    drop: Columns = columns_setting("Leave out flt, origin, gender or age.", "gender")
+    drop: Columns = columns_setting(
+        "Leave out one of the pathway's own: flt, origin, gender or age.", "gender"
+    )
 
     forbid: Columns = columns_setting(
         "A characteristic that nothing may use. No port's file or option can undo it.", "gender"
@@ -83,15 +87,28 @@ class Settings(Checked):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        self._set("forbid", tuple(dict.fromkeys(map(usual_name, self.forbid))))
+        for name in TERM_LISTS:
+            self._set(name, tuple(map(self.spelled, getattr(self, name))))
+        self._set("forbid", tuple(dict.fromkeys(map(self.spelled, self.forbid))))
         for name in self.forbid:
-            if name not in STANDARD and (near := get_close_matches(name, STANDARD, 1, 0.8)):
+            if name not in self.described.kinds and (
+                near := get_close_matches(name, self.described.kinds, 1, 0.8)
+            ):
                 raise SettingsError(f"Cannot forbid {name!r}. Did you mean {near[0]}?")
         self.require_allowed([*self.add_fixed, *self.add_random, *self.add_numeric])
         if self.pax_per_day is not None and self.screen_rate is not None:
             raise SettingsError("Give one capacity, --pax-per-day or --screen-rate, not both.")
         if not self.characteristics:
             raise SettingsError("Every characteristic is dropped. Keep or add at least one.")
+
+    @cached_property
+    def described(self) -> Pathway:
+        return described(self.pathway)
+
+    def spelled(self, name: str) -> str:
+        """The pathway's own characteristics have one spelling. Any other is as the user gave it."""
+        usual = usual_name(name, self.described)
+        return usual if usual in self.described.kinds else name
 
     @property
     def mode(self) -> str:
@@ -106,7 +123,10 @@ class Settings(Checked):
         return self.pax_per_day is not None or self.screen_rate is not None
 
     def forbidden(self, names: Iterable[str]) -> list[str]:
-        return [name for name in names if usual_name(name) in self.forbid]
+        def key(name: str) -> str:
+            return header_key(usual_name(name, self.described))
+
+        return [name for name in names if key(name) in map(key, self.forbid)]
 
     def require_allowed(self, names: Iterable[str]) -> None:
         if used := self.forbidden(names):
@@ -135,23 +155,27 @@ class Settings(Checked):
 
     def including(self, name: str, kind: Kind) -> "Settings":
         """With one more characteristic."""
-        if name in (c.name for c in self.characteristics):
+        if (name := self.spelled(name)) in (c.name for c in self.characteristics):
             raise SettingsError(f"{name!r} is already a characteristic.")
         return self.with_characteristics([*self.characteristics, Characteristic(name, kind)])
 
     def without(self, name: str) -> "Settings":
-        names = [c.name for c in self.characteristics]
+        name, names = self.spelled(name), [c.name for c in self.characteristics]
         if name not in names:
             raise SettingsError(f"Cannot leave out {name!r}: choose from {', '.join(names)}.")
         return self.with_characteristics([c for c in self.characteristics if c.name != name])
 
     def with_characteristics(self, wanted: Sequence[Characteristic]) -> "Settings":
         lists: dict[str, Any] = {
-            f"add_{kind}": [c.name for c in wanted if c.kind == kind != STANDARD.get(c.name)]
+            f"add_{kind}": [
+                c.name for c in wanted if c.kind == kind != self.described.kinds.get(c.name)
+            ]
             for kind in get_args(Kind)
         }
         kept = {c.name for c in wanted}
-        return replace(self, drop=[name for name in STANDARD if name not in kept], **lists)
+        return replace(
+            self, drop=[name for name in self.described.kinds if name not in kept], **lists
+        )
 
     @property
     def random(self) -> list[str]:
@@ -168,9 +192,11 @@ class Settings(Checked):
             if key in map(header_key, RESERVED):
                 raise SettingsError(f"{name!r} is one of rprof's columns, not a characteristic.")
         for name in self.drop:
-            if name not in STANDARD:
-                raise SettingsError(f"Cannot drop {name!r}: choose from {', '.join(STANDARD)}.")
-        kinds = dict(STANDARD)
+            if name not in self.described.kinds:
+                raise SettingsError(
+                    f"Cannot drop {name!r}: choose from {', '.join(self.described.kinds)}."
+                )
+        kinds = dict(self.described.kinds)
         kinds.update({name: "numeric" if name == "age" else "fixed" for name in self.add_fixed})
         kinds.update(dict.fromkeys(self.add_random, "random"))
         kinds.update(dict.fromkeys(self.add_numeric, "numeric"))

@@ -16,7 +16,6 @@ from pydantic import (
 
 from rprof.errors import SettingsError
 from rprof.names import header_key
-from rprof.pathway import STANDARD
 from rprof.settings.checked import several
 
 
@@ -53,9 +52,9 @@ def whole_number(name: str, value: Any, low: int, high: int) -> int:
 
 
 def _column(name: str) -> str:
-    if not (key := header_key(name)):
+    if not header_key(name):
         raise ValueError
-    return key if key in STANDARD else name
+    return name
 
 
 ONE_OR_MORE = BeforeValidator(several)

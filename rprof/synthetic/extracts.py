@@ -36,7 +36,7 @@ class SimulatedExtracts:
     channels: pd.DataFrame
     interceptions: pd.DataFrame
     survey: pd.DataFrame
-    schedules: pd.DataFrame
+    schedules: pd.DataFrame | None  # mail has none
     truth: pd.DataFrame  # the true counts by port, month and cohort, without the blemishes
 
 

@@ -11,6 +11,7 @@ from rprof.errors import listed
 from rprof.io.cohorts import columns_of
 from rprof.io.volumes import Arrivals
 from rprof.names import label
+from rprof.pathway import pathway
 from rprof.profiling.policy_effects import describe_effects, policy_effects
 from rprof.profiling.profile import Profile
 from rprof.profiling.scoring import score_columns
@@ -21,7 +22,7 @@ from rprof.text import GLUE, spelled, titled_table, wrapped
 NAMED = 4
 MEASURES = {
     "screened_per_day": ("screened a day", ",.1f"),
-    "screened_share": ("share of passengers screened", ".1%"),
+    "screened_share": ("share screened", ".1%"),
     "expected_capture": ("capture, as each expects it", ".1%"),
     "test_screened_share": ("test data: share screened", ".1%"),
     "test_finds_captured": ("test data: finds captured", ".1%"),
@@ -62,7 +63,7 @@ class Changes:
         daily = rows["passengers_per_day"].notna().all()
         count, form = ("passengers_per_day", ",.1f") if daily else ("passengers", ",.0f")
         total = format(rows[count].iloc[0], form)
-        lines = [f"{total} passengers{' a day' * bool(daily)} {change[:-1]} the list."]
+        lines = [f"{total} {pathway().units}{' a day' * bool(daily)} {change[:-1]} the list."]
         for name, levels in rows[1:].groupby("characteristic", sort=False):
             top = levels.nlargest(NAMED, count)
             most = (f"{x}{GLUE}{n:{form}}" for x, n in zip(top["level"], top[count], strict=True))

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import date
 
 from rprof.command import Job
@@ -10,6 +10,7 @@ from rprof.commands.adopt.changes import Changes, changes_between
 from rprof.errors import InputError, RprofError, SettingsError
 from rprof.io.cohorts import check_cohorts, cohort_layout
 from rprof.io.reading import load
+from rprof.pathway import Pathway, in_its_own_words, pathway
 from rprof.profiling.profile import Profile, characteristics_of
 from rprof.profiling.scoring import threshold_log_odds
 from rprof.project import files
@@ -32,6 +33,7 @@ class Adopted:
     changes: Changes
     notes: tuple[str, ...]
     outcome: str
+    pathway: Pathway = field(default_factory=pathway)
 
     @property
     def id(self) -> str:
@@ -40,6 +42,7 @@ class Adopted:
     def __repr__(self) -> str:
         return f"<Adopted: {self.outcome}>"
 
+    @in_its_own_words
     def summary(self) -> str:
         """What changes, and what was done, as the command prints them."""
         old = f"In force until then: {self.replaces.id}." if self.replaces else ""

@@ -1,7 +1,7 @@
 """The whole of `rprof alerts`, from survey tables to its result."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -20,6 +20,7 @@ from rprof.commands.alerts.windows import Baseline
 from rprof.commands.alerts.withholding import Withholding
 from rprof.io.reading import Source
 from rprof.months import Window, month_name
+from rprof.pathway import Pathway, in_its_own_words, pathway
 
 
 @dataclass(frozen=True, repr=False)
@@ -32,6 +33,7 @@ class Alerts:
     charts: dict[str, Chart]  # as drawn
     dismissals: tuple[Dismissal, ...]  # those that ended an alarm
     alarms_stand: bool
+    pathway: Pathway = field(default_factory=pathway)
 
     @property
     def standing(self) -> pd.DataFrame:
@@ -47,6 +49,7 @@ class Alerts:
         """The last month watched, or None if there is none yet."""
         return max(self.counts.watched, default=None)
 
+    @in_its_own_words
     def summary(self) -> str:
         rate = self.settings.false_alarm_rate
         return summarise(

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from rprof.arrays import Floats, Ints, Mask, quotient
-from rprof.commands.alerts.counts import CHARACTERISTICS, Counts
+from rprof.commands.alerts.counts import Counts
 from rprof.commands.alerts.settings import AlertSettings
 from rprof.months import year_and_month
 
@@ -41,7 +41,7 @@ def control_charts(counts: Counts, settings: AlertSettings) -> dict[str, Chart]:
     )
     # The sort is stable, so ties stay in order of name.
     order = np.argsort(-surveyed[:, 0], kind="stable")[: np.count_nonzero(surveyed)]
-    ranked = [order[counts.characteristic[order] == name] for name in CHARACTERISTICS]
+    ranked = [order[counts.characteristic[order] == name] for name in counts.characteristics]
 
     mean = quotient(np.nansum(rate[:, counts.train], axis=1, keepdims=True), months, np.nan)
     squares = np.nansum((rate[:, counts.train] - mean) ** 2, axis=1, keepdims=True)

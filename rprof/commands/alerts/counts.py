@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations
+from itertools import chain, combinations
 from typing import Any
 
 import numpy as np
@@ -13,8 +13,8 @@ from rprof.arrays import Floats, Ints, Mask
 from rprof.commands.alerts.surveys import Survey
 from rprof.errors import InputError
 from rprof.months import Window, month_name, month_runs
+from rprof.pathway import pathway
 
-CHARACTERISTICS = ("flt", "origin")
 PORT = -1  # the last series
 MAX_MONTHS = 360
 MAX_SERIES_MONTHS = 2_000_000
@@ -22,7 +22,7 @@ MAX_SERIES_MONTHS = 2_000_000
 
 @dataclass(frozen=True)
 class Counts:
-    """Flights, then citizenships, each in order of name, and last the whole port."""
+    """Each watched characteristic's levels, in order of name, and last the whole port."""
 
     characteristic: NDArray[Any]
     level: NDArray[Any]
@@ -31,6 +31,10 @@ class Counts:
     test: slice
     surveys: Floats  # series × month × channel
     finds: Floats
+
+    @property
+    def characteristics(self) -> list[str]:
+        return list(dict.fromkeys(self.characteristic[:PORT]))
 
     @property
     def calendar(self) -> Ints:
@@ -74,7 +78,7 @@ def tabulate(tables: Sequence[Survey], trained: Window) -> Counts:
     first, span = int(training[0]), tested[-1] - int(training[0]) + 1
     levels = {
         name: pd.Index(sorted({level for x in tables for level in x.codes[name].categories}))
-        for name in CHARACTERISTICS
+        for name in tables[0].codes
     }
     sizes = [len(names) for names in levels.values()]
     _require_within_limits(sources, sum(sizes), Window(first, tested[-1]))
@@ -82,7 +86,7 @@ def tabulate(tables: Sequence[Survey], trained: Window) -> Counts:
     channels = min(survey.surveys.shape[1] for survey in tables)
     surveys, finds = np.zeros((2, sum(sizes) + 1, span, channels))
     for survey in tables:
-        for offset, (name, names) in zip((0, sizes[0]), levels.items(), strict=True):
+        for offset, (name, names) in zip(np.cumsum([0, *sizes[:-1]]), levels.items(), strict=True):
             codes = survey.codes[name]
             series = offset + names.get_indexer(codes.categories)[codes.codes]
             cell = series * span + survey.month - first
@@ -94,8 +98,8 @@ def tabulate(tables: Sequence[Survey], trained: Window) -> Counts:
     for table in (surveys, finds):
         table[PORT] = table[: sizes[0]].sum(axis=0)
     return Counts(
-        characteristic=np.repeat(np.array([*CHARACTERISTICS, "port"], object), [*sizes, 1]),
-        level=np.array([*levels["flt"], *levels["origin"], tables[-1].port or "all"], object),
+        characteristic=np.repeat(np.array([*levels, "port"], object), [*sizes, 1]),
+        level=np.array([*chain(*levels.values()), tables[-1].port or "all"], object),
         months=np.arange(first, first + span),
         train=slice(0, int(training[-1]) - first + 1),
         test=slice(tested[0] - first, span),
@@ -131,6 +135,6 @@ def _require_within_limits(sources: str, series: int, span: Window) -> None:
         )
     if series * len(span.months) > MAX_SERIES_MONTHS:
         raise InputError(
-            f"The surveys in {sources} have {series:,} flights and citizenships from "
+            f"The surveys in {sources} have {series:,} {pathway().all_watched} from "
             f"{month_runs(span.months)}, past the limit of {MAX_SERIES_MONTHS:,} series × months."
         )

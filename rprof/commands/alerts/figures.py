@@ -21,6 +21,7 @@ from rprof.figures.labels import Labels
 from rprof.figures.style import A4, FAINT, INK, LOWER, MUTED, RULE, house_style, titled_figure
 from rprof.months import month_name
 from rprof.names import label
+from rprof.pathway import pathway
 from rprof.privacy import SMALLEST_GROUP
 
 Sheet = dict[str, Any]
@@ -51,10 +52,10 @@ FOOT = (
     f"A month with under {SMALLEST_GROUP} surveys is left out, as is any that would give its finds "
     "away. The numbers are in the drawn_ columns of control_charts.csv."
 )
-ALL_LEFT_OUT = f"No flight or citizenship has {SMALLEST_GROUP} surveys in any month."
+ALL_LEFT_OUT = f"No {{series}} has {SMALLEST_GROUP} surveys in any month."
 ONE_MONTH = "One training month gives no limits."
 NONE_ELIGIBLE = (
-    "No flight or citizenship has enough data for a p chart. It needs n × p above {min_np:g}: "
+    "No {series} has enough data for a p chart. It needs n × p above {min_np:g}: "
     "more than {min_np:g} finds in the average training month.\n"
     "The verdicts in alerts.csv do not depend on this sheet."
 )
@@ -71,7 +72,8 @@ def _draw_sheet(name: str, sheet: Sheet, settings: dict[str, Any]) -> bytes:
         drawn = np.flatnonzero(~np.isnan(sheet["rate"]).all(axis=1))
         if not len(drawn):
             figure = titled_figure(WIDTH, HEIGHT, TITLES[name], "")
-            why = ALL_LEFT_OUT if sheet["series"] else NONE_ELIGIBLE.format(**settings)
+            why = ALL_LEFT_OUT if sheet["series"] else NONE_ELIGIBLE
+            why = why.format(series=pathway().any_watched, **settings)
             figure.text(0.03, 0.85, why, size=11, linespacing=1.6)
             pdf.savefig(figure)
         for kind in dict.fromkeys(sheet["series"][row][0] for row in drawn):

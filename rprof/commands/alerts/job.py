@@ -21,13 +21,16 @@ from rprof.io.dates import DATE_COLUMNS
 from rprof.io.layout import Layout
 from rprof.io.reading import Source, read_table
 from rprof.names import ALIASES
+from rprof.pathway import pathway
 from rprof.profiling.profile import Profile, as_profile
 from rprof.project import files
 from rprof.project.staging import Staging
+from rprof.settings.pathways import takes_pathway
 from rprof.settings.reading import takes_reading_settings
 
 
 @takes_reading_settings
+@takes_pathway
 def alerts(
     train_survey: pd.DataFrame, test_survey: pd.DataFrame, *, profile: Any = None, **settings: Any
 ) -> Alerts:
@@ -37,6 +40,7 @@ def alerts(
     `min_np` and `several`; and `port`. With a `profile`, it watches every month of the two tables
     since that profile's training data, and an alarm stands.
     """
+    settings.pop("pathway", None)
     chosen = AlertSettings.of(settings)
     if profile is None:
         return assess_surveys(train_survey, test_survey, chosen)
@@ -77,7 +81,7 @@ def require_surveys(job: Job) -> list[Path]:
 
 
 def compute(job: Job) -> Alerts:
-    job.progress("Testing each flight and citizenship")
+    job.progress(f"Testing the {pathway().all_watched}")
     surveys, settings = require_surveys(job), job.settings(AlertSettings)
     if profile := job.command.profile_of(job):
         return _watch(profile, surveys, settings, dismissals_for(job.folder, profile))

@@ -4,6 +4,8 @@ import pandas as pd
 
 from rprof.commands.alerts.summary import changed, series_name
 from rprof.errors import listed
+from rprof.names import label
+from rprof.pathway import pathway, plural
 from rprof.project import files
 from rprof.sections import ROWS_SHOWN, Decision, Section, Shown
 
@@ -26,14 +28,16 @@ def section(result: Shown) -> Section:
         ("New to the survey", alerts["verdict"] == "new"),
         ("Stopped", alerts["stopped"] == 1),
     ):
-        # One rare citizenship can be one person, so those are counted and not named.
+        # One rare citizenship can be one person, so only flights are named.
         flights = alerts[rows & (alerts["characteristic"] == "flt")]
         parts = [listed(map(series_name, flights.itertuples()))] * (len(flights) > 0)
-        others = int(rows.sum()) - len(flights)
-        parts += [f"{others} citizenship{'s' * (others > 1)}"] * (others > 0)
+        others = alerts.loc[rows, "characteristic"].value_counts().drop("flt", errors="ignore")
+        parts += [
+            f"{n} {plural(label(str(x))) if n > 1 else label(str(x))}" for x, n in others.items()
+        ]
         points += [f"{title}: {', and '.join(parts)}."] * bool(parts)
     text = (
-        "Each flight's and citizenship's survey rate is tested against the same months of the "
+        f"The survey rate of each {pathway().any_watched} is tested against the same months of the "
         f"training years. The verdicts: {tally}."
     )
     return Section(
@@ -53,6 +57,6 @@ def _decision(alerts: pd.DataFrame) -> Decision:
     if verdict in ("retrain", "watch"):
         detail = changed(rows[0]) + others
     else:
-        detail = "No flight or citizenship is shown to have changed since the training months."
+        detail = f"No {pathway().any_watched} is shown to have changed since the training months."
     answer, tone = RETRAINING[verdict]
     return Decision("Retrain?", answer, detail, tone)

@@ -7,11 +7,12 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from rprof.commands.alerts.counts import CHARACTERISTICS, PORT, Counts
+from rprof.commands.alerts.counts import PORT, Counts
 from rprof.commands.alerts.verdicts import Columns, judge, verdict_columns
 from rprof.commands.alerts.windows import Baseline
 from rprof.errors import SettingsError
 from rprof.months import month_name
+from rprof.pathway import pathway
 
 FADED = "a sustained change, though less clear now"
 DISMISSED = "dismissed, and not surveyed since"
@@ -28,9 +29,9 @@ class Dismissal:
     reason: str
 
     def __post_init__(self) -> None:
-        if self.characteristic not in (*CHARACTERISTICS, "port"):
+        if self.characteristic not in (*pathway().watched, "port"):
             raise SettingsError(
-                f"An alarm is for {', '.join(CHARACTERISTICS)} or port, "
+                f"An alarm is for {', '.join(pathway().watched)} or port, "
                 f"not {self.characteristic!r}."
             )
         if not (self.by.strip() and self.reason.strip()):

@@ -9,22 +9,16 @@ from rprof.arrays import Floats, SmallInts
 from rprof.commands.alerts.settings import AlertSettings
 from rprof.errors import InputError
 from rprof.io.channels import rows_of_port
-from rprof.io.checks import CODE, CODE_OR_BLANK, COUNT, Checker
-from rprof.io.cohorts import cohort_numbers, read_flights
+from rprof.io.checks import CODE, COUNT, Checker
+from rprof.io.cohorts import cohort_numbers, layout_with
 from rprof.io.dates import DATE_COLUMNS, read_dates
-from rprof.io.layout import Layout
 from rprof.io.raw import words_in
 from rprof.io.reading import Source, load
-from rprof.names import ALIASES, SUMS
+from rprof.names import SUMS
+from rprof.pathway import Characteristic, pathway
 
 BY_CHANNEL = (*SUMS["svy"], *SUMS["svylkg"])
-SURVEY_LAYOUT = Layout(
-    {"flt": read_flights, "origin": CODE},
-    DATE_COLUMNS
-    | dict.fromkeys([*SUMS, *BY_CHANNEL], COUNT)
-    | {"port": CODE, "carrier": CODE_OR_BLANK},
-    ALIASES,
-)
+OPTIONAL = DATE_COLUMNS | dict.fromkeys([*SUMS, *BY_CHANNEL], COUNT) | {"port": CODE}
 
 
 @dataclass(frozen=True)
@@ -47,10 +41,11 @@ class Survey:
 
 
 def load_survey(source: Source, name: str, settings: AlertSettings) -> Survey:
-    table = load(source, SURVEY_LAYOUT, name)
+    watched = [Characteristic(x, "random") for x in pathway().watched]
+    table = load(source, layout_with(watched, {}, OPTIONAL), name)
     checker = Checker(table)
     month = read_dates(checker).month
-    codes = {name: checker.read(name) for name in SURVEY_LAYOUT.required}
+    codes = {name: checker.read(name) for name in pathway().watched}
     counts, columns = _read_counts(checker)
     rows, port = rows_of_port(checker, settings.port)
 

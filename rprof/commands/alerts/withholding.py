@@ -7,7 +7,7 @@ import pandas as pd
 
 from rprof.arrays import Floats, Mask
 from rprof.commands.alerts.charts import Chart, chart_table, control_charts
-from rprof.commands.alerts.counts import CHARACTERISTICS, Counts
+from rprof.commands.alerts.counts import Counts
 from rprof.commands.alerts.settings import AlertSettings
 from rprof.privacy import too_small, withheld
 
@@ -44,7 +44,7 @@ class Withholding:
 
     def _among_series(self, sizes: Floats, hidden: Mask) -> Mask:
         hidden = hidden | too_small(sizes)
-        for name in CHARACTERISTICS:
+        for name in self.counts.characteristics:
             rows = self.counts.characteristic == name
             hidden[..., rows] = withheld(sizes[..., rows], hidden[..., rows])
         return hidden

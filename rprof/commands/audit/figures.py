@@ -21,6 +21,7 @@ from rprof.figures.style import (
     titled_figure,
 )
 from rprof.names import label
+from rprof.pathway import pathway
 from rprof.privacy import SMALLEST_GROUP
 
 LEVELS_SHOWN, ROWS_A_PAGE = 20, 60
@@ -50,7 +51,7 @@ def _groups_page(rows: pd.DataFrame, port: pd.Series) -> Figure:
         "what screening found to the survey's rate.\n"
         f"Up to {LEVELS_SHOWN} of each kind are shown: those that send most people to screening. "
         f"Every group is in audit_groups.csv.\n"
-        f"No rate is shown for under {SMALLEST_GROUP} passengers or surveys."
+        f"No rate is shown for under {SMALLEST_GROUP} {pathway().units} or surveys."
     )
     height = min(A4[1], 2.2 + 0.17 * len(rows))
     figure = titled_figure(A4[0], height, "Who is screened, and the evidence for it", caption)

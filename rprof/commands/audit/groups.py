@@ -1,7 +1,7 @@
 """`rprof audit`: does the evidence support screening each group as much as the profile does?"""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -27,6 +27,7 @@ from rprof.io.cohorts import columns_of
 from rprof.io.grouping import stacked
 from rprof.io.reading import Source
 from rprof.io.training import load_channel_volumes
+from rprof.pathway import Pathway, in_its_own_words, pathway
 from rprof.privacy import SMALLEST_GROUP, too_small
 from rprof.profiling.algorithm import Progress
 from rprof.profiling.profile import Profile
@@ -47,10 +48,12 @@ class Audit:
     bar: float  # the rate on arrival that the profile's threshold stands for
     notes: tuple[str, ...]
     profile: Profile
+    pathway: Pathway = field(default_factory=pathway)
 
     def __repr__(self) -> str:
         return f"<Audit: {(self.groups['mark'] == OVER).sum()} groups over-screened>"
 
+    @in_its_own_words
     def summary(self) -> str:
         """The findings, as the command prints them."""
         return summarise(self.groups, self.calibration, self.characteristics, self.bar, self.notes)

@@ -13,11 +13,13 @@ from rprof.profiling.profile import as_profile
 from rprof.project import files
 from rprof.project.staging import Staging
 from rprof.settings.generate import Settings
+from rprof.settings.pathways import takes_pathway
 from rprof.settings.reading import takes_reading_settings
 from rprof.settings.unseen import take_unseen
 
 
 @takes_reading_settings
+@takes_pathway
 def audit(
     profile: Any,
     train_data: pd.DataFrame,

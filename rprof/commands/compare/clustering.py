@@ -15,7 +15,7 @@ from rprof.arrays import Floats, Ints, quotient
 from rprof.commands.compare.gain import PROXIES, Gain
 from rprof.io.cohorts import cohort_numbers, columns_of
 from rprof.io.grouping import stacked
-from rprof.pathway import Characteristic
+from rprof.pathway import Characteristic, pathway
 
 # The variances of a flight's log rate that are tried. At 1, it is much as if whole flights were
 # resampled, which is what remains when the periods share too few flights to tell.
@@ -75,7 +75,8 @@ def measure_clustering(
     `scores` are further columns that tell the test's cohorts apart.
     """
     names = [c.name for c in characteristics]
-    flights = ["flt"] * ("flt" in earlier and "flt" in test)
+    lead = pathway().watched[0]
+    flights = [lead] * (lead in earlier and lead in test)
     groups = list(dict.fromkeys(flights + [c.name for c in characteristics if c.kind == "random"]))
     # A family shares a flight and a citizenship, but is spread over ages and genders.
     cells = groups[:2] if len(groups) > 1 else list(dict.fromkeys(groups + names))

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
@@ -18,6 +18,7 @@ from rprof.errors import FitError, InputError, SettingsError
 from rprof.io.reading import Source
 from rprof.models.rbridge import session
 from rprof.names import COUNTS, SUMS, label
+from rprof.pathway import Pathway, in_its_own_words, pathway
 from rprof.profiling.algorithm import Progress
 from rprof.settings.evaluation import (
     BASELINE,
@@ -41,6 +42,7 @@ class Comparison:
     ranks: dict[str, Ranks]  # of test_data's rows
     seconds: dict[str, float]
     notes: tuple[str, ...]
+    pathway: Pathway = field(default_factory=pathway)
 
     def __repr__(self) -> str:
         return f"<Comparison of {len(self.ranks)} models>"
@@ -50,6 +52,7 @@ class Comparison:
         """Each model's score for the rows of `test_data`. A higher one is screened sooner."""
         return pd.DataFrame({name: ranks.score for name, ranks in self.ranks.items()})
 
+    @in_its_own_words
     def summary(self) -> str:
         """The table and the verdicts, as the command prints them."""
         return summarise(self.table, self.candidates, self.notes)
@@ -85,7 +88,7 @@ def make_plan(
     if "all" in names:
         names = [name for name in CANDIDATES if name != "national" or name in names]
     elif not (names or chosen.trials or chosen.without or chosen.scores or learners):
-        names = list(USUAL_CANDIDATES)
+        names = [x for x in USUAL_CANDIDATES if x != "historical" or pathway().has_flights]
     if "national" in names and not national:
         raise SettingsError("--model national needs other ports. Name them with --other-port.")
     plan: Plan = {
@@ -168,7 +171,10 @@ def _left_out(split: Split) -> Iterator[str]:
         if proxy not in Gain.proxies_with_finds(split.test):
             yield f"The test data has no finds for the {proxy} proxy."
         elif proxy not in Gain.proxies_in(split.test):
-            yield f"The {proxy} proxy has so few passengers that it could show one person's find."
+            yield (
+                f"The {proxy} proxy has so few {pathway().units} that it could show one person's "
+                "find."
+            )
 
 
 def _unseen(split: Split) -> Iterator[str]:
@@ -176,7 +182,10 @@ def _unseen(split: Split) -> Iterator[str]:
     for name, column in split.test.select_dtypes("category").items():
         unseen = ~column.isin(split.port.cohorts[name].cat.categories)
         if share := split.test["total"][unseen].sum() / split.test["total"].sum():
-            yield f"{share:.2%} of test passengers have a {label(str(name))} that training lacks."
+            yield (
+                f"{share:.2%} of test {pathway().units} have a {label(str(name))} that training "
+                "lacks."
+            )
 
 
 def _own_scores(trainer: Trainer, name: str) -> Trained:

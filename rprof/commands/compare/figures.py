@@ -19,6 +19,7 @@ from rprof.figures.style import (
     shortened,
     titled_figure,
 )
+from rprof.pathway import pathway
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
@@ -116,7 +117,8 @@ def _survey_size(curves: pd.DataFrame, source: str) -> Figure:
 
 def _uncertainty(curves: pd.DataFrame, source: str) -> Figure:
     caption = (
-        "Each point is the mean over half a percent of passengers. The red line is the cutoff.\n"
+        f"Each point is the mean over half a percent of {pathway().units}. The red line is the "
+        "cutoff.\n"
         f"The numbers are in {source}, and each cohort's in study_uncertainty.csv."
     )
     figure = titled_figure(7.2, 7.0, "How sure the profile is", caption)
@@ -129,7 +131,11 @@ def _uncertainty(curves: pd.DataFrame, source: str) -> Figure:
         (frequency, "Screened in this share of replicates"),
     ):
         axes.axvline(curves["screen"].mean(), color=HIGHER, linewidth=0.8)
-        axes.set(xlim=(0, 1), ylim=(0, None), xlabel="Passengers, from the highest risk down")
+        axes.set(
+            xlim=(0, 1),
+            ylim=(0, None),
+            xlabel=f"{pathway().units.capitalize()}, from the highest risk down",
+        )
         percent_axes(axes, heading)
     return figure
 
@@ -145,7 +151,7 @@ def _gain_axes(axes: Axes, heading: str, right: float, top: float) -> Line2D:
     axes.set(
         xlim=(0, right),
         ylim=(0, top),
-        xlabel="Passengers screened",
+        xlabel=f"{pathway().units.capitalize()} screened",
         ylabel="Non-compliance captured",
     )
     percent_axes(axes, heading)

@@ -15,10 +15,12 @@ from rprof.project import files
 from rprof.project.staging import Staging
 from rprof.settings.evaluation import CompareSettings
 from rprof.settings.generate import Settings
+from rprof.settings.pathways import takes_pathway
 from rprof.settings.reading import takes_reading_settings
 
 
 @takes_reading_settings
+@takes_pathway
 def compare(
     train_data: pd.DataFrame,
     channel_volumes: pd.DataFrame,

@@ -11,6 +11,7 @@ from rprof.io.cohorts import cohort_numbers, columns_of
 from rprof.io.grouping import stacked
 from rprof.months import month_runs
 from rprof.names import COUNTS
+from rprof.pathway import pathway
 
 # How unlikely the counts must be under separate periods, as a logarithm.
 BEYOND_CHANCE = np.log(1e-12)
@@ -18,8 +19,8 @@ BEYOND_CHANCE = np.log(1e-12)
 
 def overlap_error(first: str, second: str, sign: str) -> InputError:
     return InputError(
-        f"{first} and {second} overlap: {sign}. A model must be tested on passengers that it was "
-        "not trained on. Split the data by date, as rprof prepare does."
+        f"{first} and {second} overlap: {sign}. A model must be tested on {pathway().units} that "
+        "it was not trained on. Split the data by date, as rprof prepare does."
     )
 
 

@@ -6,6 +6,8 @@ from typing import Any
 import pandas as pd
 
 from rprof.commands.compare.bootstrap import UNCLEAR
+from rprof.names import label
+from rprof.pathway import pathway
 from rprof.settings.evaluation import BASELINE, HEADLINE_RATE
 from rprof.text import GLUE, bullets, titled_table
 
@@ -32,7 +34,7 @@ def summarise(table: pd.DataFrame, candidates: pd.DataFrame, on_the_data: Sequen
         notes.append(f"With fewer than {FEW_FINDS} finds, a proxy's intervals are rough.")
     notes.append(
         "The intervals allow for chance in the test data, with finds that cluster by family and "
-        "by flight, but not for chance in the training data."
+        f"by {label(pathway().watched[0])}, but not for chance in the training data."
     )
     if count := int(((candidates["status"] == "compared") & (candidates["notes"] != "")).sum()):
         notes.append(f"{count} of the models met thin data. model_candidates.csv says where.")

@@ -18,6 +18,7 @@ class Completion(Command):
     heading = SETTING_UP
     extras = (click.Argument(["shell"], type=click.Choice(["bash", "zsh", "fish"])),)
     folder = None
+    of_a_port = False
 
 
 COMMANDS = [Completion()]

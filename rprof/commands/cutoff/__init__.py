@@ -26,6 +26,9 @@ class Cutoff(Command):
     python = ("cutoff",)
     saves = "ScreeningLoad"
 
+    def obstacle(self, job: Job) -> str | None:
+        return super().obstacle(job) if job.pathway.has_flights else "there is no timetable"
+
     def steps(self, project: Project, options: Options) -> list[Options]:
         """A rate that is given to `run` joins the others."""
         (own,) = super().steps(project, options)

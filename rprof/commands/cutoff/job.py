@@ -13,6 +13,7 @@ from rprof.figures.artist import arrays_of, draw
 from rprof.profiling.profile import as_profile
 from rprof.project import files
 from rprof.project.staging import Staging
+from rprof.settings.pathways import takes_pathway
 from rprof.settings.reading import takes_reading_settings
 from rprof.settings.unseen import take_unseen
 
@@ -21,6 +22,7 @@ LIST_PLOT = files.PLOTS / "list_load.pdf"
 
 
 @takes_reading_settings
+@takes_pathway
 def cutoff(
     profile: Any,
     vol_data: pd.DataFrame,

@@ -13,6 +13,7 @@ class Doctor(Command):
     folder = None
     uses_r = True
     python = ("doctor",)
+    of_a_port = False
 
 
 COMMANDS = [Doctor()]

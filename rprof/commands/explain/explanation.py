@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 import pandas as pd
@@ -11,6 +11,7 @@ from rprof.errors import SettingsError, listed
 from rprof.io.codes import canonical
 from rprof.io.raw import RawTable, as_text
 from rprof.names import header_key, label
+from rprof.pathway import Pathway, in_its_own_words, pathway
 from rprof.profiling.profile import Profile, Slope
 from rprof.profiling.scoring import STATES, passenger_layout, score_table
 from rprof.text import table_lines, wrapped
@@ -28,6 +29,7 @@ class Explanation:
     decided_by: str
     reason: str  # the row of the policy, if that decided
     profile: Profile
+    pathway: Pathway = field(default_factory=pathway)
 
     @property
     def odds(self) -> float:
@@ -36,10 +38,11 @@ class Explanation:
     def __repr__(self) -> str:
         return self.summary()
 
+    @in_its_own_words
     def summary(self) -> str:
         parts = self.parts
         headings = {
-            "total": "passengers",
+            "total": pathway().units,
             "szrscrn": "finds",
             "svy": "surveyed",
             "svylkg": "survey finds",
@@ -68,13 +71,15 @@ class Explanation:
             [
                 f"Baseline odds: {self.baseline_odds:.5f}",
                 *table_lines(table),
-                f"Odds for this passenger: {self.odds:.5f}, which is a risk of {self.risk:.3%}.",
+                f"Odds for this {pathway().unit}: {self.odds:.5f}, which is a risk of "
+                f"{self.risk:.3%}.",
                 "",
                 wrapped(f"{'SCREEN' if self.screen else 'DO NOT SCREEN'}: {why}"),
                 wrapped(
                     "The counts are from the training data, for everyone with that value. A small "
                     "group's finds are withheld. "
-                    "The risk is the model's estimate for the cohort, not a finding about a person."
+                    "The risk is the model's estimate for the cohort, not a finding about anyone "
+                    "in it."
                 ),
             ]
         )

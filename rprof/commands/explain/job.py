@@ -6,8 +6,10 @@ from typing import Any
 from rprof.command import Job
 from rprof.commands.explain.explanation import Explanation, explain_passenger
 from rprof.profiling.profile import as_profile
+from rprof.settings.pathways import takes_pathway
 
 
+@takes_pathway
 def explain(profile: Any, passenger: Mapping[str, Any], **settings: Any) -> Explanation:
     """Why a passenger such as {"flt": "QF8", "origin": "NZL", ...} is or is not screened."""
     return explain_passenger(as_profile(profile, settings), passenger)

@@ -14,6 +14,7 @@ from rprof.commands.generate.run_record import Stopwatch, run_document
 from rprof.io.training import load_inputs
 from rprof.io.writing import write_csv
 from rprof.models.rbridge import session
+from rprof.pathway import pathway
 from rprof.profiling.algorithm import run_algorithm
 from rprof.profiling.policy import Policy
 from rprof.profiling.policy_file import read_policy
@@ -22,11 +23,13 @@ from rprof.project import files
 from rprof.project.profiles import policy_files
 from rprof.project.staging import Staging
 from rprof.settings.generate import Settings
+from rprof.settings.pathways import takes_pathway
 from rprof.settings.reading import takes_reading_settings
 from rprof.settings.unseen import UnseenSettings
 
 
 @takes_reading_settings
+@takes_pathway
 def generate(
     train_data: pd.DataFrame,
     channel_volumes: pd.DataFrame,
@@ -117,7 +120,7 @@ def tell(job: Job, result: Generation) -> Iterator[str]:
     yield f"\n{result.summary()}\n"
     yield f"This is draft {result.profile.id}. rprof adopt puts it in force."
     yield f"The ranked list is {job.folder / files.PROFILES}"
-    yield f"The riskiest flights and citizenships are drawn in {job.folder / files.FINAL_PLOT}"
+    yield f"The riskiest {pathway().all_watched} are drawn in {job.folder / files.FINAL_PLOT}"
 
 
 def brief(result: Generation) -> str:

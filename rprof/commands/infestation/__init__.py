@@ -139,6 +139,7 @@ class SampleSize(Command):
             help="Take both from infestation.csv. Repeatable.",
         ),
     )
+    of_a_port = False
     saves = "Leakage"
 
     def deciding(self, job: Job) -> dict[str, Any]:

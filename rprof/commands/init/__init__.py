@@ -12,6 +12,7 @@ class Init(Command):
     heading = WHOLE_JOB
     makes_folder = True
     recorded = False
+    of_a_port = False
 
 
 COMMANDS = [Init()]

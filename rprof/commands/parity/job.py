@@ -38,12 +38,14 @@ from rprof.project.saved_model import load_model
 from rprof.project.staging import staged
 from rprof.registry import job_for
 from rprof.settings.generate import Settings
+from rprof.settings.pathways import takes_pathway
 from rprof.settings.reading import takes_reading_settings
 
 Comparisons = list[Parity | Agreement]
 
 
 @takes_reading_settings
+@takes_pathway
 def parity(
     train_data: pd.DataFrame,
     channel_volumes: pd.DataFrame,

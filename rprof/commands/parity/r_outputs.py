@@ -16,7 +16,7 @@ from rprof.io.cohorts import cohort_numbers, layout_with, read_characteristics
 from rprof.io.layout import Layout
 from rprof.io.raw import RawTable
 from rprof.names import COUNTS, RESERVED, STEP_OF
-from rprof.pathway import STANDARD, Characteristic
+from rprof.pathway import AIR, Characteristic
 
 R_SETTINGS_LAYOUT = Layout(["setting", "value"])
 TRUTHS = {"1": 1, "TRUE": 1, "YES": 1, "0": 0, "FALSE": 0, "NO": 0}
@@ -113,7 +113,7 @@ def read_r_settings(table: RawTable) -> tuple[dict[str, Any], bool]:
             "add_random": random,
             "add_fixed": [name for name in fixed if name not in numeric],
             "add_numeric": [name for name in fixed if name in numeric],
-            "drop": [name for name in STANDARD if name not in (*fixed, *random)],
+            "drop": [name for name in AIR.kinds if name not in (*fixed, *random)],
         }
         if "models" not in recorded:  # compare_models.R has no capacity, metric or single model
             by_rate = recorded["screen.rate"] != "NA"

@@ -8,8 +8,8 @@ from scipy.special import pdtrc
 
 from rprof.arrays import Floats, Mask, SmallInts
 from rprof.commands.prepare.ledger import Extract
+from rprof.commands.prepare.month_flags import MONTH_NUMBERS, flags
 from rprof.commands.prepare.settings import NEEDED, PrepareSettings
-from rprof.months import MONTH_NUMBERS, flags
 
 # Empty months in a row are a gap if this many rows were to be expected in them. It takes fewer
 # at the end, where an extract is often late.

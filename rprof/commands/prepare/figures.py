@@ -8,11 +8,8 @@ from matplotlib.axes import Axes
 from scipy.special import bdtr, bdtrc
 
 from rprof.figures.style import FAINT, HIGHER, LOWER, as_pdf, house_style, titled_figure
-
-CAPTION = (
-    "Each dot is a citizenship. On the line, it is surveyed in proportion to its passengers.\n"
-    "Red: further off than chance explains. Never surveyed: not shown. See survey_bias.csv."
-)
+from rprof.names import label
+from rprof.pathway import pathway
 
 
 def draw_survey_bias(bias: pd.DataFrame) -> bytes:
@@ -20,8 +17,13 @@ def draw_survey_bias(bias: pd.DataFrame) -> bytes:
     columns = min(len(ports), 3)
     rows, side = math.ceil(len(ports) / columns), 5.5 if columns == 1 else 3.4
     width, height = side * columns + 0.6, side * rows + 1.3
+    caption = (
+        f"Each dot is one {label(bias.columns[1])}. On the line, it is surveyed in proportion to "
+        f"its {pathway().units}.\n"
+        "Red: further off than chance explains. Never surveyed: not shown. See survey_bias.csv."
+    )
     with house_style():
-        figure = titled_figure(width, height, "Is the survey representative?", CAPTION)
+        figure = titled_figure(width, height, "Is the survey representative?", caption)
         grid = figure.add_gridspec(
             rows,
             columns,
@@ -49,13 +51,16 @@ def _draw_port(axes: Axes, port: str, table: pd.DataFrame) -> None:
     for colour, dots in ((LOWER, ~off), (HIGHER, off)):
         axes.plot(x[dots], y[dots], "o", color=colour, markersize=3.5, markeredgewidth=0)
     for row in np.flatnonzero(off)[np.argsort(chance[off])][:6]:
-        axes.text(x[row] + 0.06, y[row], shown["origin"].iloc[row][:12], size=7, va="center")
+        axes.text(x[row] + 0.06, y[row], str(shown.iloc[row, 1])[:12], size=7, va="center")
     ticks = range(0, low - 1, -1 if low > -5 else -2)
     labels = [f"{10.0 ** (tick + 2):.{max(0, -tick - 2)}f}%" for tick in ticks]
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_ticks(ticks, labels)
     axes.set(
-        xlim=(low, 0), ylim=(low, 0), xlabel="Share of the survey", ylabel="Share of passengers"
+        xlim=(low, 0),
+        ylim=(low, 0),
+        xlabel="Share of the survey",
+        ylabel=f"Share of {pathway().units}",
     )
     axes.set_title(f"{port}, {surveys:,} surveys", loc="left", size=10, y=1)
     axes.spines[["right", "top"]].set_visible(False)

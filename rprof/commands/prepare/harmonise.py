@@ -10,7 +10,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import union_categoricals
 
 from rprof.commands.prepare.ledger import RECORD_ID, Extract
 from rprof.commands.prepare.settings import PrepareSettings
@@ -20,11 +19,13 @@ from rprof.io.checks import CODE, CODE_OR_BLANK, Checker, choice, one_of
 from rprof.io.codes import canonical
 from rprof.io.cohorts import read_flights
 from rprof.io.dates import DATE_COLUMNS, read_dates
+from rprof.io.grouping import stacked
 from rprof.io.layout import Layout
 from rprof.io.raw import RawTable
 from rprof.io.reading import Source, load
 from rprof.io.schedules import SCHEDULE_LAYOUT, read_schedule
 from rprof.names import ALIASES, RESERVED, header_key
+from rprof.pathway import pathway
 
 YES_NO = {"1": 1, "TRUE": 1, "YES": 1, "Y": 1, "0": 0, "FALSE": 0, "NO": 0, "N": 0}
 HIGH_RISK = {"highrisk": 1, "high": 1, "risk": 0, "lowrisk": 0, "low": 0}
@@ -36,10 +37,11 @@ FILTERS = {
 }
 FOUND = choice(lambda text: YES_NO.get(canonical("NC", text)), "is not 0 or 1")
 AGE = partial(Checker.integers, high=9999)
-PASSENGER = {"port": CODE, "flt": read_flights, "origin": CODE, "gender": CODE, "age": AGE}
+# The characteristics that have types of their own.
+TYPES = {"flt": read_flights, "age": AGE}
+PORT = {"port": CODE}
 OPTIONAL = DATE_COLUMNS | {"carrier": CODE_OR_BLANK}
 NAMES = ALIASES | {
-    "Total": ("Passengers", "Movements"),
     "NC": ("Non-compliant", "Non-compliance"),
     "Risk": ("Risk level", "Risk category"),
     "Declaration": ("Declared", "Declaration status", "Declaration type"),
@@ -51,12 +53,12 @@ RECORD_IDS = {
 }
 PEOPLE = ("volumes", "interceptions", "survey")
 LAYOUTS = {
-    "volumes": Layout(PASSENGER | {"Total": Checker.integers}, OPTIONAL, NAMES),
+    "volumes": Layout(PORT | {"total": Checker.integers}, OPTIONAL, NAMES),
     "channels": Layout(
         {"port": CODE, "Channel": CHANNEL, "Volume": Checker.integers}, DATE_COLUMNS, NAMES
     ),
-    "interceptions": Layout(PASSENGER, OPTIONAL | {"Channel": CHANNEL} | FILTERS, NAMES),
-    "survey": Layout(PASSENGER | {"Channel": CHANNEL, "NC": FOUND}, OPTIONAL, NAMES),
+    "interceptions": Layout(PORT, OPTIONAL | {"Channel": CHANNEL} | FILTERS, NAMES),
+    "survey": Layout(PORT | {"Channel": CHANNEL, "NC": FOUND}, OPTIONAL, NAMES),
     "schedules": SCHEDULE_LAYOUT.adding({"port": CODE}),
 }
 BLANK = "(BLANK)"
@@ -81,7 +83,8 @@ def read_extracts(
 
     progress("Harmonising the codes")
     extracts = {name: _extract(name, tables[name], settings) for name in sources}
-    _share_levels(list(extracts.values()), ["port", "flt", "origin", "gender", *settings.carried])
+    coded = [name for name in (*pathway().kinds, *settings.carried) if name != "age"]
+    _share_levels(list(extracts.values()), ["port", *coded])
     return extracts
 
 
@@ -96,6 +99,7 @@ def left_out_columns(extracts: dict[str, Extract]) -> list[str]:
 def _layout(name: str, settings: PrepareSettings) -> Layout:
     layout = LAYOUTS[name]
     if name in PEOPLE:
+        layout = layout.adding({x: TYPES.get(x, CODE) for x in pathway().kinds})
         layout = layout.adding(dict.fromkeys(settings.carried, CODE_OR_BLANK))
     if name in RECORD_IDS and "none" not in settings.record_id:
         named = {**NAMES, RECORD_ID: settings.record_id or RECORD_IDS[name]}
@@ -115,10 +119,10 @@ def _extract(name: str, tables: list[RawTable], settings: PrepareSettings) -> Ex
     for checker in checkers:
         parts.append(_columns(name, checker, settings))
         checker.raise_ambiguities()
-    columns = {column: _stacked([part[column] for part in parts]) for column in parts[0]}
+    frame = stacked([pd.DataFrame(part, copy=False) for part in parts], sort=True)
     if any(RECORD_ID in table.cells for table in tables):
-        columns[RECORD_ID] = _numbered_ids(tables)
-    return Extract(name, pd.DataFrame(columns, copy=False), checkers)
+        frame[RECORD_ID] = _numbered_ids(tables)
+    return Extract(name, frame, checkers)
 
 
 def _numbered_ids(tables: list[RawTable]) -> Any:
@@ -147,11 +151,11 @@ def _columns(name: str, checker: Checker, settings: PrepareSettings) -> dict[str
         return columns | read_schedule(checker) | {"passengers": 0 * ones}
     columns["month"] = read_dates(checker).month
     if name != "channels":
-        columns |= {x: checker.read(x) for x in ("flt", "origin", "gender", "age")}
+        columns |= {x: checker.read(x) for x in pathway().kinds}
         for extra in settings.carried:
             columns[_carried(extra)] = _with_blanks(checker.read(extra))
     if name in ("volumes", "channels"):
-        columns["passengers"] = checker.read("Total" if name == "volumes" else "Volume")
+        columns["passengers"] = checker.read("total" if name == "volumes" else "Volume")
     if name != "volumes":
         # With no Channel column, every interception was made at screening.
         given = "Channel" in cells
@@ -180,14 +184,6 @@ def _with_blanks(codes: pd.Categorical) -> pd.Categorical:
     return pd.Categorical(
         pd.Series(codes.set_categories(codes.categories.union([BLANK]))).fillna(BLANK)
     )
-
-
-def _stacked(parts: list[Any]) -> Any:
-    if len(parts) == 1:
-        return parts[0]
-    if isinstance(parts[0], pd.Categorical):
-        return union_categoricals(parts, sort_categories=True)
-    return np.concatenate(parts)
 
 
 def _share_levels(extracts: list[Extract], columns: list[str]) -> None:

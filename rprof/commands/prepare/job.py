@@ -20,6 +20,7 @@ from rprof.io.writing import write_csv
 from rprof.project import files
 from rprof.project.periods import read_periods
 from rprof.project.staging import Staging
+from rprof.settings.pathways import takes_pathway
 from rprof.settings.reading import takes_reading_settings
 
 Table = pd.DataFrame | str | os.PathLike[str]
@@ -48,6 +49,7 @@ REPORTS = (
 
 
 @takes_reading_settings
+@takes_pathway
 def prepare(
     volumes: Tables,
     channels: Tables,

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from rprof.arrays import Floats, Mask, SmallInts
+from rprof.commands.prepare.month_flags import MONTH_NUMBERS
 from rprof.io.checks import MALFORMED, ROWS_SHOWN, Checker, paragraph
-from rprof.months import MONTH_NUMBERS
 
 BLOCK = 1 << 16
 RECORD_ID = "the record's id"  # not a header, so that only the names given for it match

@@ -7,10 +7,11 @@ import numpy as np
 from rprof.arrays import Ints
 from rprof.commands.prepare.decisions import is_named, short_name
 from rprof.commands.prepare.ledger import Extract, Fate
+from rprof.commands.prepare.month_flags import MONTH_NUMBERS
 from rprof.commands.prepare.records import Records
 from rprof.commands.prepare.settings import PrepareSettings
 from rprof.errors import InputError, listed
-from rprof.months import MONTH_NUMBERS, Window, month_runs
+from rprof.months import Window, month_runs
 
 
 def settle_overlaps(extract: Extract, records: Records, settings: PrepareSettings) -> list[str]:

@@ -17,13 +17,15 @@ from rprof.commands.prepare.routes import (
 )
 from rprof.commands.prepare.scope import PortScope
 from rprof.commands.prepare.settings import PrepareSettings
-from rprof.io.channels import CHANNELS, EXIT, OTHER
+from rprof.io.channels import EXIT, OTHER
 from rprof.io.cohorts import with_sums
 from rprof.io.grouping import combinations
 from rprof.io.schedules import schedule_table
 from rprof.months import month_name, year_and_month
 from rprof.names import COUNTS
+from rprof.pathway import AIR, pathway
 
+AS_IN_TABLE_3_2 = {"Flt": "flt", "Citizenship": "origin", "Age": "age", "Gender": "gender"}
 SURVEY_COUNTS = ["svy", "svylkg", "svyscrn", "lkgscrn", "svyexit", "lkgexit"]
 
 
@@ -104,7 +106,7 @@ def prepare_port(
         for name in (*PEOPLE, "schedules") if settings.old_routes == "separate" else ():
             frames[name] = separate_old_routes(frames[name], changes)
 
-    table = CohortMonths(frames, ["flt", "origin", "gender", "age", *carried], scope.months)
+    table = CohortMonths(frames, [*pathway().kinds, *carried], scope.months)
     table.add("total", table.row_of["volumes"], frames["volumes"]["passengers"])
     _match(table, extracts, scope, frames["survey"], settings)
     in_windows = np.logical_or.reduce(list(table.within.values()))
@@ -157,8 +159,11 @@ def _match(
         cohorts = table.cohort[finds[these]]
         earlier_finds = pd.Series(cohorts).groupby(cohorts).cumcount().to_numpy()
         for reason, bad in (
-            ("no passenger matches this find", passengers[cohorts] == 0),
-            ("more finds than passengers in the cohort", earlier_finds >= passengers[cohorts]),
+            (f"no {pathway().unit} matches this find", passengers[cohorts] == 0),
+            (
+                f"more finds than {pathway().units} in the cohort",
+                earlier_finds >= passengers[cohorts],
+            ),
         ):
             kept[these[bad]] = False
             rows = scope.rows["interceptions"][these[bad]]
@@ -166,7 +171,9 @@ def _match(
 
         # A survey is evidence by itself, so it stays, in a cohort with a total of 0.
         alone = months[surveys] & (passengers[table.cohort[surveys]] == 0)
-        extracts["survey"].settle(scope.rows["survey"][alone], Fate("used", "no passenger matches"))
+        extracts["survey"].settle(
+            scope.rows["survey"][alone], Fate("used", f"no {pathway().unit} matches")
+        )
 
     table.add("szrscrn", finds[kept])
     exits = [EXIT, OTHER] if settings.other_channel == "exit" else [EXIT]
@@ -189,14 +196,14 @@ def _rows(frame: pd.DataFrame, rows: SmallInts) -> pd.DataFrame:
 
 
 def _survey_table(monthly: pd.DataFrame) -> pd.DataFrame:
-    return monthly.groupby(["year", "month", "flt", "origin"])[SURVEY_COUNTS].sum().reset_index()
+    return monthly.groupby(["year", "month", *pathway().watched])[SURVEY_COUNTS].sum().reset_index()
 
 
 def _volume_table(table: CohortMonths, scope: PortScope, carried: list[str]) -> pd.DataFrame:
     rows = np.flatnonzero(scope.load[table.month] & (table.counts["total"] > 0))
     keys = _rows(table.keys, rows)
     year, month = year_and_month(table.month[rows])
-    names = {"Flt": "flt", "Citizenship": "origin", "Age": "age", "Gender": "gender"}
+    names = AS_IN_TABLE_3_2 if pathway() == AIR else {name: name for name in pathway().kinds}
     columns = {theirs: keys[ours] for theirs, ours in names.items()} | {x: keys[x] for x in carried}
     port = pd.Categorical.from_codes(np.zeros(len(rows), np.int8), pd.Index([scope.port]))
     return pd.DataFrame(
@@ -212,8 +219,9 @@ def _channel_table(channels: pd.DataFrame, scope: PortScope) -> pd.DataFrame:
         .sum()
     )
     year, month = year_and_month(sums["month"])
-    names = np.array(CHANNELS)[sums["channel"].to_numpy(dtype=int)]
-    columns = {"Month": month, "Year": year, "Airport": scope.port, "Volume": sums["passengers"]}
+    names = np.array(pathway().channels)[sums["channel"].to_numpy(dtype=int)]
+    place = "Airport" if pathway().has_flights else "Port"
+    columns = {"Month": month, "Year": year, place: scope.port, "Volume": sums["passengers"]}
     return pd.DataFrame(columns | {"Channel": names})
 
 
@@ -232,6 +240,7 @@ def _periods(scope: PortScope, settings: PrepareSettings) -> dict[str, Any]:
         "format": "rprof periods",
         "format_version": 1,
         "port": scope.port,
+        "pathway": settings.pathway,
         "other_channel": settings.other_channel,
         "ages": list(settings.age_range),
         "latest_complete": month_name(scope.complete),

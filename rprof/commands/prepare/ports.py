@@ -11,10 +11,10 @@ from rprof.errors import InputError, listed
 from rprof.io.codes import canonical
 from rprof.months import Window, month_runs
 from rprof.names import header_key
+from rprof.pathway import pathway
 from rprof.privacy import SMALLEST_GROUP
 
 AIRPORT_CODE = re.compile("[A-Z]{3}")
-COHORT_MONTH = ["month", "flt", "origin", "gender", "age"]
 
 
 def choose_ports(extracts: dict[str, Extract], settings: PrepareSettings) -> list[str]:
@@ -87,15 +87,16 @@ def _mistaken_for(
     if any(extract is volumes for extract in having):
         return None
     coded = all(map(AIRPORT_CODE.fullmatch, [spelling, *chosen]))
-    if not (flown := next((extract for extract in having if "flt" in extract.frame), None)):
+    lead = pathway().watched[0]
+    if not (flown := next((extract for extract in having if lead in extract.frame), None)):
         return None if coded else chosen[0]
     # Two airports can share a flight, so one code is taken for another only on its passengers.
-    keys, enough = (COHORT_MONTH, 0.9) if coded else (["flt"], 0.5)
+    keys, enough = (["month", *pathway().kinds], 0.9) if coded else ([lead], 0.5)
     if not set(keys) <= set(flown.frame):
         return None
     rows = flown.frame.loc[flown["port"] == spelling, keys].dropna()
     rows = rows.iloc[:: len(rows) // 200 + 1]
-    alike = np.flatnonzero(volumes.frame["flt"].isin(rows["flt"]))
+    alike = np.flatnonzero(volumes.frame[lead].isin(rows[lead]))
     known = volumes.frame[["port", *keys]].take(alike)
     matched = rows.reset_index().merge(known, on=keys).groupby("port")["index"].nunique()
     if matched.empty or matched.max() < enough * len(rows):

@@ -1,6 +1,7 @@
 """All of `prepare`: harmonise, choose, join, and account for every row."""
 
 from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
 import pandas as pd
 
@@ -13,6 +14,7 @@ from rprof.commands.prepare.scope import scope_ports
 from rprof.commands.prepare.settings import EXTRACTS, NEEDED, PrepareSettings
 from rprof.errors import InputError, SettingsError, listed
 from rprof.io.reading import Source
+from rprof.pathway import pathway
 
 NO_SCHEDULES = "No schedules were given, so route changes were not looked for."
 
@@ -30,6 +32,8 @@ def prepare_extracts(
     if missing := [f"--{name}" for name in NEEDED if not sources.get(name)]:
         raise SettingsError(f"Give the extracts: {listed(missing)}.")
     given = {name: sources[name] for name in EXTRACTS if sources.get(name)}
+    if "schedules" in given and not pathway().has_flights:
+        raise SettingsError(f"A schedule is for flights, which {pathway().name} does not have.")
     extracts = read_extracts(given, settings, progress)
     scopes, notes = scope_ports(extracts, settings)
 
@@ -65,8 +69,8 @@ def prepare_extracts(
             f"Left out, though the volumes, finds and survey all have them: {listed(left_out)}. "
             "To use one as a characteristic, give --carry."
         )
-    notes += [] if "schedules" in given else [NO_SCHEDULES]
-    tables = {
+    notes += [] if "schedules" in given or not pathway().has_flights else [NO_SCHEDULES]
+    tables: dict[str, Any] = {
         name: pd.concat([parts[scope.port][name] for scope in scopes], ignore_index=True)
         for name in parts[scopes[0].port]
     }

@@ -7,6 +7,7 @@ import pandas as pd
 
 from rprof.commands.prepare.port import PreparedPort
 from rprof.io.channels import CHANNELS, EXIT
+from rprof.pathway import pathway
 from rprof.privacy import SMALLEST_GROUP
 
 MANUAL = CHANNELS.index("Manual")
@@ -33,7 +34,8 @@ def port_summaries(port: PreparedPort, survey: pd.DataFrame) -> dict[str, pd.Dat
 
 def _channels(port: PreparedPort) -> dict[str, Any]:
     """Tables 3.5 and 3.7. Inspected is the manual channel; screened is X-ray and dogs."""
-    volume = port.channel_volumes.groupby("Channel")["Volume"].sum().reindex(CHANNELS, fill_value=0)
+    volume = port.channel_volumes.groupby("Channel")["Volume"].sum()
+    volume = volume.reindex(pathway().channels, fill_value=0).set_axis(CHANNELS)
     counts = {
         "unscreened": volume["Exit"],
         "screened": volume["X-Ray"] + volume["Detector Dogs"],
@@ -70,11 +72,8 @@ def _sparsity(port: PreparedPort) -> dict[str, Any]:
 
 def _survey_bias(port: PreparedPort) -> pd.DataFrame:
     """Figure 3.2: each citizenship's share of the survey, beside its share of the passengers."""
-    sums = port.train_data.groupby("origin")[["total", "svy"]].sum()
+    by = pathway().watched[-1]
+    sums = port.train_data.groupby(by)[["total", "svy"]].sum()
     table = pd.DataFrame({"passengers": sums["total"], "surveys": sums["svy"]})
     table[["passenger_share", "survey_share"]] = table / table.sum()
-    return (
-        table.reset_index()
-        .astype({"origin": "str"})
-        .assign(port=port.port)[["port", "origin", *table]]
-    )
+    return table.reset_index().astype({by: "str"}).assign(port=port.port)[["port", by, *table]]

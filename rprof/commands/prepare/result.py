@@ -1,12 +1,13 @@
 """What `prepare` gives back, and the same in words."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import pandas as pd
 
 from rprof.commands.prepare.ledger import in_scope
 from rprof.commands.prepare.port import PreparedPort
 from rprof.errors import listed
+from rprof.pathway import Pathway, in_its_own_words, pathway
 from rprof.text import bullets, table_lines
 
 CHANGES_SHOWN = 8
@@ -23,10 +24,12 @@ class Preparation:
     sparsity_summary: pd.DataFrame
     survey_bias: pd.DataFrame
     notes: tuple[str, ...]
+    pathway: Pathway = field(default_factory=pathway)
 
     def __repr__(self) -> str:
         return f"<Preparation of {listed(self.channel_summary['port'])}>"
 
+    @in_its_own_words
     def summary(self) -> str:
         """The reconciliation and the summary tables, as the command prints them."""
         return _summarise(self)
@@ -81,4 +84,6 @@ def _shown(table: pd.DataFrame) -> pd.DataFrame:
         percentages["non_compliant"] = pd.Series(
             ["" if pd.isna(finds) else f"{finds:,}" for finds in table["non_compliant"]]
         )
-    return table.assign(**percentages).rename(columns=lambda name: name.removesuffix("_share"))
+    return table.assign(**percentages).rename(
+        columns=lambda name: name.removesuffix("_share").replace("passengers", pathway().units)
+    )

@@ -7,6 +7,7 @@ import numpy as np
 from rprof.arrays import Mask, SmallInts
 from rprof.commands.prepare.coverage import Coverage, port_coverage
 from rprof.commands.prepare.ledger import Extract, Fate
+from rprof.commands.prepare.month_flags import flags
 from rprof.commands.prepare.overlaps import settle_overlaps
 from rprof.commands.prepare.ports import choose_ports
 from rprof.commands.prepare.records import Records
@@ -14,7 +15,7 @@ from rprof.commands.prepare.settings import NEEDED, PrepareSettings
 from rprof.commands.prepare.windows import place_windows
 from rprof.errors import InputError
 from rprof.io.channels import EXIT, OTHER
-from rprof.months import Window, flags, month_runs
+from rprof.months import Window, month_runs
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from rprof.errors import SettingsError
 from rprof.months import Window
 from rprof.settings.checked import Checked, setting
 from rprof.settings.generate import other_channel_setting
+from rprof.settings.pathways import PathwaySetting, pathway_setting
 from rprof.settings.values import Columns, Paths, Switch, Text, Texts, must_be
 
 EXTRACTS = ("volumes", "channels", "interceptions", "survey", "schedules")
@@ -50,6 +51,7 @@ class PrepareSettings(Checked):
     )
     port: Texts = setting((), "The port.", example="SYD")
     all_ports: Switch = setting(False, "Every port, each in its own folder.", flags=["--all-ports"])
+    pathway: PathwaySetting = pathway_setting()
     ages: Text = setting("1:100", "The ages to keep.", metavar="MIN:MAX")
     finds: Text = setting(
         "high_risk",
@@ -106,7 +108,7 @@ class PrepareSettings(Checked):
     schedules: Paths = _files("schedules", "Optional: the flight schedules (Table 3.3).")
 
     SECTION = "prepare"
-    SHARED = ("port", "other_channel")
+    SHARED = ("port", "other_channel", "pathway")
     LOCAL = ("port", "all_ports", *EXTRACTS)
     EITHER = ("port", "all_ports")
     CUMULATIVE = ("port_names", "other_ports", "reissued", "parts", "complete")

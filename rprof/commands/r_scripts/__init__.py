@@ -14,6 +14,7 @@ class RScripts(Command):
     heading = SETTING_UP
     makes_folder = True
     recorded = False
+    of_a_port = False
 
 
 COMMANDS = [RScripts()]

@@ -8,6 +8,7 @@ from rprof.commands.cutoff.summary import when
 from rprof.commands.report.findings import Findings
 from rprof.errors import listed
 from rprof.names import label
+from rprof.pathway import pathway
 from rprof.profiling.outlook import Outlook
 from rprof.sections import Decision
 
@@ -42,7 +43,7 @@ def _screening(findings: Findings) -> Iterator[Decision]:
     ]
     most = f" The largest groups: {'; '.join(mainly)}." if mainly else ""
     detail = f"Those with a risk above {profile.threshold:.2%}.{most}"
-    yield Decision("Who to screen", f"{outlook.share:.1%} of passengers", detail)
+    yield Decision("Who to screen", f"{outlook.share:.1%} of {pathway().units}", detail)
 
     if outlook.per_day is None:
         yield Decision("Daily load", "Not known", "It needs vol_data.csv, or --years for generate.")

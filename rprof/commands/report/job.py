@@ -17,6 +17,7 @@ from rprof.commands.report.slider import slider_rates
 from rprof.errors import InputError
 from rprof.io.volumes import MonthlyArrivals
 from rprof.months import month_runs
+from rprof.pathway import pathway
 from rprof.profiling.outlook import outlook_on
 from rprof.profiling.policy_effects import policy_effects
 from rprof.profiling.profile import Profile
@@ -112,7 +113,7 @@ def _add_draft(findings: Findings, project: Project, profile: Profile) -> None:
 
 def _add_load(findings: Findings, job: Job) -> None:
     profile, settings = job.profile, job.settings(Settings)
-    if lacking := job.lacking([files.VOLUMES, files.SCHEDULE]):
+    if (lacking := job.lacking([files.VOLUMES, files.SCHEDULE])) and pathway().has_flights:
         findings.absent["The load by hour"] = f"I{lacking[1:]}."
     arrivals = latest_passengers(job.project, replace(settings, port=port_of(job)), profile)
     if arrivals is None:

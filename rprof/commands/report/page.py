@@ -9,6 +9,7 @@ from rprof.commands.report.decisions import decisions
 from rprof.commands.report.findings import Findings
 from rprof.commands.report.screened import who_is_screened
 from rprof.commands.report.slider import slider_data
+from rprof.pathway import pathway
 from rprof.profiling.policy_effects import effect_in_words
 from rprof.sections import Chart, Section, polyline
 from rprof.text import holds_figures
@@ -41,4 +42,5 @@ def render(findings: Findings) -> str:
         curve=curve,
         sections=sections,
         version=__version__,
+        units=pathway().units,
     )

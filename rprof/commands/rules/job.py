@@ -18,6 +18,7 @@ from rprof.project.passengers import latest_passengers
 from rprof.project.profiles import elsewhere
 from rprof.project.staging import Staging
 from rprof.settings.generate import Settings
+from rprof.settings.pathways import takes_pathway
 from rprof.settings.reading import takes_reading_settings
 from rprof.text import wrapped
 
@@ -31,12 +32,14 @@ class Export(NamedTuple):
         return usual.with_stem(f"{usual.stem}_{self.which}") if self.which else usual
 
 
+@takes_pathway
 def rules(profile: Any, **settings: Any) -> Rules:
     """The static list of who to screen, and the levels that it knows."""
     return make_rules(as_profile(profile, settings))
 
 
 @takes_reading_settings
+@takes_pathway
 def rule_changes(old: Any, new: Any, vol_data: pd.DataFrame, **settings: Any) -> RuleChanges:
     """Who enters and leaves the list, and the daily load of each profile on `vol_data`."""
     old, new = as_profile(old, settings), as_profile(new, settings)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -11,6 +11,7 @@ from rprof.arrays import Ints, Mask
 from rprof.errors import SettingsError, listed
 from rprof.io.cohorts import OLDEST
 from rprof.io.volumes import Arrivals
+from rprof.pathway import Pathway, in_its_own_words, pathway
 from rprof.profiling.profile import Profile
 from rprof.profiling.scoring import id_column, score_columns
 from rprof.text import table_lines
@@ -36,21 +37,24 @@ class RuleChanges:
     changes: pd.DataFrame  # rule_changes.csv, busiest first
     old_per_day: float
     new_per_day: float
+    pathway: Pathway = field(default_factory=pathway)
 
     def __repr__(self) -> str:
         return f"<RuleChanges: {self.old_per_day:,.1f} a day to {self.new_per_day:,.1f}>"
 
+    @in_its_own_words
     def summary(self) -> str:
         changes, difference = self.changes, self.new_per_day - self.old_per_day
         lines = [
             f"The daily load goes from {self.old_per_day:,.1f} to {self.new_per_day:,.1f} "
-            f"passengers ({difference:+,.1f})."
+            f"{pathway().units} ({difference:+,.1f})."
         ]
         for change, verb in (("enters", "enter"), ("leaves", "leave")):
             rows = changes[changes["change"] == change]
             load = rows["passengers_per_day"].sum()
             lines.append(
-                f"  {len(rows):,} age ranges {verb} the list, with {load:,.1f} passengers a day."
+                f"  {len(rows):,} age ranges {verb} the list, with {load:,.1f} {pathway().units} a "
+                "day."
             )
         if len(changes):
             lines += ["The largest changes", *table_lines(changes.iloc[:ROWS_SHOWN, :-2])]
@@ -143,10 +147,12 @@ def compare_rules(old: Profile, new: Profile, arrivals: Arrivals) -> RuleChanges
     changes = pd.concat(
         [moves(new, old, after & ~before, "enters"), moves(old, new, before & ~after, "leaves")]
     )
+    old_load, new_load = (float(arrivals.total @ x / arrivals.days) for x in (before, after))
     changes = changes.assign(old_profile=old.id, profile=new.id)
     return RuleChanges(
         changes.sort_values(
             "passengers_per_day", ascending=False, kind="stable", ignore_index=True
         ),
-        *(float(arrivals.total[screened].sum() / arrivals.days) for screened in (before, after)),
+        old_load,
+        new_load,
     )

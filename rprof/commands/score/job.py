@@ -15,12 +15,14 @@ from rprof.profiling.profile import as_profile
 from rprof.profiling.scoring import passenger_layout, score_table, threshold_log_odds, with_scores
 from rprof.project import files
 from rprof.project.staging import replacing
+from rprof.settings.pathways import takes_pathway
 from rprof.settings.reading import takes_reading_settings
 
 REASONS_SHOWN = 8
 
 
 @takes_reading_settings
+@takes_pathway
 def score(profile: Any, passengers: pd.DataFrame, **settings: Any) -> pd.DataFrame:
     """A copy of `passengers` with `risk`, `screen`, `unseen`, `profile` and `decided_by` added.
 

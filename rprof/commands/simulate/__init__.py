@@ -1,6 +1,7 @@
 import click
 
 from rprof.command import SETTING_UP, Command
+from rprof.pathway import PATHWAYS
 from rprof.synthetic.sizes import SIZES
 
 
@@ -23,6 +24,7 @@ class Simulate(Command):
     \b
       rprof simulate -C practice --size sydney --seed 7
       rprof simulate -C practice --raw
+      rprof simulate -C mail --pathway mail
     """
 
     name = "simulate"
@@ -32,6 +34,11 @@ class Simulate(Command):
         click.Option(["--visa"], is_flag=True, help="Add a visa column, to try --add-fixed on."),
         click.Option(
             ["--raw"], is_flag=True, help="Write raw extracts for several ports, to try prepare on."
+        ),
+        click.Option(
+            ["--pathway"],
+            type=click.Choice(list(PATHWAYS)),
+            help="mail gives raw extracts of mail.  [default: the folder's]",
         ),
     )
     makes_folder = True

@@ -3,6 +3,7 @@
 import filecmp
 from collections.abc import Iterator, Mapping
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -10,18 +11,35 @@ from rprof.command import Job
 from rprof.commands.prepare.settings import EXTRACTS
 from rprof.errors import OutputError
 from rprof.io.writing import write_csv
+from rprof.pathway import AIR, PATHWAYS
 from rprof.project import files
 from rprof.project.staging import staged
-from rprof.synthetic.extracts import SimulatedExtracts, simulate_extracts
+from rprof.settings.checked import choice
+from rprof.synthetic import extracts as air
+from rprof.synthetic.extracts import SimulatedExtracts
+from rprof.synthetic.mail import as_mail
 from rprof.synthetic.port import SimulatedPort, simulate
 from rprof.synthetic.sizes import YEARS
+
+
+def simulate_extracts(
+    size: str = "small", *, pathway: str = "air", **how: Any
+) -> SimulatedExtracts:
+    """Raw extracts of air passengers or of mail, with the blemishes of real ones, and the truth.
+
+    There are three ports of one size from July 2015 to June 2019, or for "national" nine over five
+    years. It takes `seed`, `visa`, `ports`, and `drift`, which trebles one rate in the last year.
+    """
+    is_mail = choice("pathway", pathway, list(PATHWAYS)) == "mail"
+    extracts = air.simulate_extracts(size, **how)
+    return as_mail(extracts) if is_mail else extracts
 
 
 def compute(job: Job) -> SimulatedPort | SimulatedExtracts:
     job.progress("Simulating")
     size, how = job.options["size"], {name: job.options[name] for name in ("seed", "visa")}
-    if job.options["raw"] or size == "national":
-        extracts = simulate_extracts(size, **how)
+    if job.options["raw"] or size == "national" or job.pathway != AIR:
+        extracts = simulate_extracts(size, pathway=job.pathway.name, **how)
         write_simulated(extract_tables(extracts), job.folder, overwrite=job.options["overwrite"])
         return extracts
     port = simulate(size, **how)
@@ -31,10 +49,12 @@ def compute(job: Job) -> SimulatedPort | SimulatedExtracts:
 
 def tell(job: Job, result: SimulatedPort | SimulatedExtracts) -> Iterator[str]:
     if isinstance(result, SimulatedExtracts):
-        sizes = ", ".join(f"{len(getattr(result, name)):,} rows of {name}" for name in EXTRACTS)
+        tables = list(extract_tables(result).items())[:-1]
+        sizes = ", ".join(f"{len(table):,} rows of {place.stem}" for place, table in tables)
         yield f"Simulated {sizes}."
+        which = "" if job.pathway == AIR else f" --pathway {job.pathway.name}"
         windows = "--train 2015-07:2018-06 --test 2018-07:2019-06"
-        yield f"Next: rprof prepare -C {job.folder} --port SYD {windows}"
+        yield f"Next: rprof prepare -C {job.folder} --port SYD {windows}{which}"
         return
     data = result.train_data
     yield (
@@ -57,6 +77,7 @@ def port_tables(port: SimulatedPort) -> dict[Path, pd.DataFrame]:
 
 def extract_tables(extracts: SimulatedExtracts) -> dict[Path, pd.DataFrame]:
     tables = {files.RAW / f"{name}.csv": getattr(extracts, name) for name in EXTRACTS}
+    tables = {place: table for place, table in tables.items() if table is not None}
     return tables | {files.RAW / files.TRUTH.name: extracts.truth}
 
 

@@ -16,10 +16,12 @@ from rprof.project.staging import Staging
 from rprof.settings.checked import choice
 from rprof.settings.evaluation import EXPERIMENTS, StudySettings
 from rprof.settings.generate import Settings
+from rprof.settings.pathways import takes_pathway
 from rprof.settings.reading import takes_reading_settings
 
 
 @takes_reading_settings
+@takes_pathway
 def study(
     experiment: str,
     cohorts: pd.DataFrame,

@@ -1,9 +1,10 @@
 """What each of `rprof study`'s experiments returns."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import pandas as pd
 
+from rprof.pathway import Pathway, in_its_own_words, pathway
 from rprof.text import bullets, titled_table
 
 
@@ -16,10 +17,12 @@ class Study:
     caption: str
     shown: pd.DataFrame  # the findings, as text
     notes: list[str]
+    pathway: Pathway = field(default_factory=pathway)
 
     def __repr__(self) -> str:
         return f"<Study: {self.experiment}>"
 
+    @in_its_own_words
     def summary(self) -> str:
         """The findings, as the command prints them."""
         return "\n\n".join([titled_table(self.caption, self.shown), *bullets("Notes", self.notes)])

@@ -19,6 +19,7 @@ from rprof.commands.study.result import Study, failures
 from rprof.errors import FitError
 from rprof.io.cohorts import CohortTable, with_sums
 from rprof.models.linked import LINK, Linked
+from rprof.pathway import pathway
 from rprof.profiling.algorithm import Progress, fit_rates, model_of, run_algorithm
 from rprof.profiling.leakage import CHANNELS
 from rprof.profiling.metrics import approach_and_hit_rates
@@ -176,8 +177,8 @@ def _findings(
         shown[label] = [f"{x:.1%}" for x in passengers / max(passengers.sum(), 1)]
     failed = (runs["status"] == "failed").sum()
     text = (
-        f"A typical passenger's 95% interval runs from the risk ÷ {factor:.2f} to the risk × "
-        f"{factor:.2f}, by {len(runs)} replicates, of which {failed} failed. The profile "
-        f"screens {result.screened_share:.1%} of passengers. How firm that choice is:"
+        f"A typical {pathway().unit}'s 95% interval runs from the risk ÷ {factor:.2f} to the risk "
+        f"× {factor:.2f}, by {len(runs)} replicates, of which {failed} failed. The profile "
+        f"screens {result.screened_share:.1%} of {pathway().units}. How firm that choice is:"
     )
     return text, shown
