@@ -5,7 +5,7 @@ import sys
 from collections import Counter
 from contextlib import ExitStack
 from functools import partial
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -79,7 +79,8 @@ def _run(command: Command, quiet: bool, folder: Path = Path(), **options: Any) -
             stack.enter_context(artist.in_another_process())
         result = job.execute()
     with following(job.words):
-        for text in chain(job.heading(), command.work.tell(job, result)):
+        told = command.work.tell(job, result)
+        for text in chain(islice(told, 1), job.heading(), told):  # the answer comes first
             click.echo(text)
 
 

@@ -194,7 +194,7 @@ class Job(Request):
         return (profile and profile.pathway) or self.pathway
 
     def heading(self) -> Iterator[str]:
-        """What the console says first: which profile, and which settings."""
+        """Which profile and which settings gave the result."""
         if profile := self.command.profile_of(self):
             yield wrapped(f"{profile}.")
             if used := self.project.forbidden(term.name for term in profile.terms):
