@@ -1,5 +1,6 @@
 """Running plain R and the command line, and reading what they write."""
 
+import calendar
 import json
 import os
 import subprocess
@@ -71,3 +72,21 @@ def with_gender_x(data, cohorts=3):
     quiet = data.index[(data["total"] == 1) & (data["szrscrn"] + data["svy"] == 0)]
     data.loc[quiet[:: len(quiet) // cohorts][:cohorts], "gender"] = "X"
     return data
+
+
+def edit(path, old, new):
+    text = path.read_text("utf-8")
+    assert old in text
+    path.write_text(text.replace(old, new), "utf-8")
+
+
+def deliver(folder, extracts, first, last):
+    """Put some months of simulated extracts in raw_data/. Month 1 is July 2015."""
+    (folder / "raw_data").mkdir(parents=True, exist_ok=True)
+    for name in ("volumes", "channels", "interceptions", "survey", "schedules"):
+        table = getattr(extracts, name)
+        year, month = (table["Yr"], table["Mth"]) if "Yr" in table else (table.Year, table.Month)
+        if name == "channels":
+            month = month.map(list(calendar.month_abbr).index)
+        due = (12 * (year - 2015) + month - 6).between(first, last)
+        table[due].to_csv(folder / f"raw_data/{name}_{last:02}.csv", index=False)

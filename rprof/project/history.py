@@ -13,7 +13,7 @@ from rprof.profiling.profile import Profile
 from rprof.project import files
 from rprof.project.lock import locked, settled
 from rprof.project.logs import damaged, read_log, write_log
-from rprof.project.records import sha256
+from rprof.project.records import Record, record_path, sha256
 from rprof.project.saved_model import read_profile
 from rprof.project.staging import Staging
 
@@ -46,17 +46,25 @@ class History:
         self.folder, self._log = folder, folder / files.HISTORY_LOG
         settled(folder)
         rows = read_log(self._log, COLUMNS)
-        if not rows and self._frozen():
+        if not rows and (self._frozen() or self._was_listed()):
             with locked(folder):  # the log is missing for an instant as an adoption is swapped in
                 if not (rows := read_log(self._log, COLUMNS)):
                     raise InputError(
                         f"{self._log} is lost, so the profile in force is not known. "
-                        "Restore it from a backup."
+                        f"Restore it from a backup. To start a new history, move {files.HISTORY} "
+                        f"and {record_path('rules')} elsewhere."
                     )
         self.adoptions = [self._adoption(row) for row in rows]
 
     def _frozen(self) -> list[str]:
         return sorted(x.parent.name for x in (self.folder / files.HISTORY).glob("*/profile.json"))
+
+    def _was_listed(self) -> bool:
+        """Whether the live list is an adopted profile's, which a draft must not replace."""
+        record = Record.read(self.folder / record_path("rules"), self.folder)
+        if record is None or "profile" in (record.options or {}):
+            return False
+        return record.recipe.settings.get("draft") is False
 
     def _adoption(self, row: dict[str, str]) -> Adoption:
         try:
@@ -106,11 +114,20 @@ class History:
         yield from (
             f"{x} was adopted, but is gone from the log" for x in self._frozen() if x not in ids
         )
-        for row, (earlier, this) in enumerate(
-            zip([None, *self.adoptions], self.adoptions, strict=False), 2
-        ):
-            if this.following(earlier) != this:
-                yield f"{self._log} was altered, at row {row} or just above it"
+        yield from self._altered_rows(0)
+
+    def _altered_rows(self, first: int) -> Iterator[str]:
+        for number, this in enumerate(self.adoptions[first:], first):
+            if this.following(self.adoptions[number - 1] if number else None) != this:
+                yield f"{self._log} was altered, at row {number + 2} or just above it"
+
+    def require_sound(self, adoption: Adoption | None) -> None:
+        """Its own row and those below it are what put an adoption in force."""
+        for fault in self._altered_rows(self.adoptions.index(adoption) if adoption else 0):
+            raise InputError(
+                f"{fault}, so the profile in force is not known. Restore it from a backup, or "
+                "adopt a profile again."
+            )
 
     def add(self, profile: Profile, adoption: Adoption, out: Staging) -> None:
         """A version that is already here, and sound, is left as it is."""

@@ -34,8 +34,9 @@ def adopted(history: History, options: Mapping[str, Any]) -> Adoption | None:
     if chosen:
         return history.find(options["version"]) if "version" in options else None
     day = as_day("as-of", options.get("as_of", date.today()))
+    history.require_sound(adoption := history.in_force(day))
     # The draft may have been made again since, so it cannot answer for the past.
-    if (adoption := history.in_force(day)) is None and day < date.today():
+    if adoption is None and day < date.today():
         raise SettingsError(
             f"No profile was in force on {day}: see rprof history. "
             "To try the draft with that day's policy, add --draft."
@@ -56,7 +57,7 @@ def version(history: History, adoption: Adoption, *, override: bool = False) -> 
 
 def elsewhere(place: Path, capacity: Settings, *, override: bool = False) -> Profile:
     """A model file, or what another folder has in force, or else its draft."""
-    if place.is_dir() and (adoption := (history := History(place)).in_force()):
+    if place.is_dir() and (adoption := adopted(history := History(place), {})):
         profile = version(history, adoption, override=override)
     else:
         profile = load_model(place, capacity, override=override)

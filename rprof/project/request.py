@@ -21,7 +21,7 @@ from rprof.settings.reading import ReadingSettings, reading_as
 from rprof.settings.unseen import UnseenSettings, take_unseen
 
 Options = Mapping[str, Any]
-NOTHING = Layer("", {})
+NOTHING: Layer = Layer("", {})
 
 
 class Request:

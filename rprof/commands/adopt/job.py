@@ -125,7 +125,14 @@ def _replaced(history: History, new: Profile, start: date, notes: list[str]) -> 
         return None
     if adoption.id == new.id:
         notes.append("This is the profile that is already in force.")
-    return replace(history.version(adoption), as_of=new.as_of)
+    elif start < date.today():
+        notes.append(
+            f"From {start} until today, --as-of will now give {new.id}, not {adoption.id}."
+        )
+    old = history.version(adoption)
+    if old.months and new.months and new.months.last < old.months.last:
+        notes.append(f"{new.id} was trained on older data than the profile that it replaces.")
+    return replace(old, as_of=new.as_of)
 
 
 def _changes(job: Job, old: Profile | None, new: Profile, notes: list[str]) -> Changes:

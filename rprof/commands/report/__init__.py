@@ -47,7 +47,8 @@ class Report(Command):
             for _, home, record in results_of(job.project)
         }
         profile = self.profile_of(job)
-        standing = {"standing": profile.standing, "next": next_step(job.project)} if profile else {}
+        step = profile and next_step(job.project, name_folders=False)
+        standing = {"standing": profile.standing, "next": step} if profile else {}
         return super().deciding(job) | {"port": port_of(job), "results": results} | standing
 
 

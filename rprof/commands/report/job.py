@@ -44,7 +44,8 @@ def compute(job: Job) -> Findings:
     if prepared := job.project.preparation:
         _add_preparation(findings, *prepared)
     if job.has_profile:
-        findings.profile, findings.next_step = job.profile, next_step(job.project)
+        findings.profile = job.profile
+        findings.next_step = next_step(job.project, name_folders=False)
         findings.port = job.profile.port or findings.port
         if months := job.profile.months:
             findings.periods["Trained on"] = month_runs(months.months)
@@ -96,14 +97,16 @@ def _add_preparation(findings: Findings, home: Project, record: Record) -> None:
 
 def _add_draft(findings: Findings, project: Project, profile: Profile) -> None:
     record = project.record("generate")
-    if not record or record.remarks.get("made") != profile.id:
+    why = record and project.why_stale(record)
+    # A new policy gives the draft a new id, though its record is here.
+    if not record or (record.remarks.get("made") != profile.id and not project.why_behind(record)):
         findings.problems.append(
             "This folder has no record of the data that the profile was made from. "
             "rprof generate leaves one."
         )
         return
     findings.records["generate"] = record
-    if why := project.why_stale(record):
+    if why:
         findings.problems.append(f"The profile is out of date: {why}. Run rprof run.")
     if count := len(record.notes):
         findings.problems.append(f"The fit left {count} note{'s' * (count > 1)}, under Provenance.")
