@@ -9,7 +9,7 @@ import tomllib
 
 import click
 import pytest
-from helpers import ROOT, RPROF, read, read_json, run, snapshot
+from helpers import ROOT, RPROF, edit, read, read_json, run, snapshot
 
 import rprof
 from rprof.cli import cli
@@ -26,12 +26,6 @@ def statuses(folder, **options):
 
 def redone(folder, **options):
     return [step for step, status in statuses(folder, **options).items() if status == "done"]
-
-
-def edit(path, old, new):
-    text = path.read_text("utf-8")
-    assert old in text
-    path.write_text(text.replace(old, new), "utf-8")
 
 
 @pytest.fixture
@@ -64,7 +58,7 @@ def test_a_second_run_changes_nothing_even_in_a_copy_with_new_dates(demo):
     for path in demo.rglob("*.csv"):
         path.touch()
     before = snapshot(demo)
-    assert set(statuses(demo).values()) == {"up to date"}
+    assert set(statuses(demo).values()) - {"left out"} == {"up to date"}
     assert snapshot(demo) == before
 
 

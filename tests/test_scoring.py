@@ -78,7 +78,7 @@ def test_scoring_the_training_data_gives_generates_decisions(saved):
 def test_a_matcher_that_reads_only_the_rules_agrees_with_score(saved, everyone, policy):
     run("rules", "-C", saved, "--unseen", policy)
     rules, levels = (read(saved / f"output_data/screening_{x}.csv") for x in ("rules", "levels"))
-    keys = everyone[list(rules.columns[:-2])].copy()
+    keys = everyone[list(rules.columns[:-3])].copy()
     for name, known in levels.groupby("characteristic")["level"]:
         keys[name] = keys[name].where(keys[name].isin(known), "(unseen)")
     matches = keys.assign(years=everyone["age"]).reset_index().merge(rules)
@@ -106,6 +106,7 @@ def test_rs_saved_model_gives_the_same_profile(saved, everyone):
         rprof.score(rprof.load_profile(saved / "models" / name), everyone, unseen="averse")
         for name in ("profile.json", "glm_approach_rate.Rdata")
     )
+    del from_json["profile"], from_r["profile"]  # R's file holds no settings, so its id differs
     pd.testing.assert_frame_equal(from_json, from_r, rtol=1e-9)
 
 
@@ -145,8 +146,8 @@ def test_blank_and_impossible_cells_are_flagged_and_the_rest_is_kept(generated, 
         "score", generated / "list.csv", "-C", generated, "--output", generated / "out.csv"
     )
     header, *lines = (generated / "out.csv").read_text(encoding="utf-8-sig").splitlines()
-    assert header == "Name,Flight,Citizenship,Sex,Age,Name,risk,screen,unseen"
-    assert [line.rsplit(",", 3)[::3] for line in lines] == [
+    assert header == "Name,Flight,Citizenship,Sex,Age,Name,risk,screen,unseen,profile,decided_by"
+    assert [line.rsplit(",", 5)[::3] for line in lines] == [
         ["Total,za 101,xaa,Female,30,007", ""],
         ['"Lee, A",,NA,F,,-5', "flt blank; origin unseen; age blank"],
         ["'=1+1,ZA101,XAA,F,999,", "age impossible"],
@@ -242,7 +243,7 @@ def damage(change):
         (damage(lambda d: d.pop("intercept")), "'intercept' is missing"),
         (damage(lambda d: d.update(threshold=math.nan)), "is damaged"),
         (damage(lambda d: d["terms"][0]["levels"]["ZA101"].update(effect="big")), "is damaged"),
-        (damage(lambda d: d.update(format_version=2)), "format 2, which needs a later release"),
+        (damage(lambda d: d.update(format_version=3)), "format 3, which needs a later release"),
     ],
 )
 def test_a_damaged_or_later_profile_is_refused(generated, change, message):
@@ -267,7 +268,7 @@ def test_files_in_format_1_still_open(tmp_path):
     printed = run(
         "explain", "-C", folder, "--flt=QF1", "--origin=XAA", "--gender=F", "--age=1"
     ).stdout
-    assert "The policy screens everyone" in " ".join(printed.split())
+    assert "The profile screens everyone" in " ".join(printed.split())
 
 
 def test_comparing_two_profiles(generated, port, tmp_path):
