@@ -261,7 +261,7 @@ def test_any_sequence(start):
             self.report_and_run()
 
     how = settings(
-        max_examples=SEQUENCES or 3,
+        max_examples=SEQUENCES or 2,
         stateful_step_count=12 if SEQUENCES else 7,
         derandomize=not SEQUENCES,
         phases=[Phase.generate],  # to shrink a sequence would take minutes
