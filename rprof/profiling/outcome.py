@@ -79,6 +79,7 @@ class Outcome:
                 "passengers": int(self.cohorts["total"].sum()),
                 "capacity": self.cutoff.capacity,
                 "screened": self.cutoff.passengers,
+                "effectiveness": self.effectiveness,
             },
             port=self.port,
             settings=as_stored(settings.changed()),
@@ -107,6 +108,14 @@ class Outcome:
         """The screened cohorts' share of all non-compliance, by the final model."""
         expected = self.cohorts["total"].to_numpy() * self.cohorts["risk"].to_numpy()
         return float(expected[self.cutoff.screen].sum() / expected.sum())
+
+    @property
+    def effectiveness(self) -> float:
+        """Of the non-compliance that went through screening, the share that was found."""
+        found = self.cohorts["szrscrn"].sum()
+        return float(
+            found / (found + (self.cohorts["leak_screen"] * self.cohorts["screened"]).sum())
+        )
 
     @property
     def notes(self) -> list[str]:

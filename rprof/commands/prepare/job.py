@@ -36,6 +36,8 @@ PORT_TABLES = {
     "test_survey": files.TEST_SURVEY,
     "monthly_survey": files.MONTHLY_SURVEY,
     "monthly_channels": files.MONTHLY_CHANNELS,
+    "test_monthly": files.TEST_MONTHLY,
+    "test_by_channel": files.TEST_BY_CHANNEL,
 }
 REPORTS = (
     "reconciliation",

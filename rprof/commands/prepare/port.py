@@ -45,6 +45,8 @@ class PreparedPort:
     monthly_survey: pd.DataFrame
     monthly_data: pd.DataFrame
     monthly_channels: pd.DataFrame
+    test_monthly: pd.DataFrame | None
+    test_by_channel: pd.DataFrame | None
     route_changes: pd.DataFrame
 
     def __repr__(self) -> str:
@@ -108,7 +110,7 @@ def prepare_port(
 
     table = CohortMonths(frames, [*pathway().kinds, *carried], scope.months)
     table.add("total", table.row_of["volumes"], frames["volumes"]["passengers"])
-    _match(table, extracts, scope, frames["survey"], settings)
+    matched = _match(table, extracts, scope, frames["survey"], settings)
     in_windows = np.logical_or.reduce(list(table.within.values()))
     if not in_windows.all():
         for name, fate in (("volumes", LOAD_ONLY), ("survey", WATCH_ONLY)):
@@ -122,7 +124,12 @@ def prepare_port(
         for window, within in table.within.items()
     }
     first = min(int(scope.load.argmax()), *(window.first for window in scope.windows.values()))
-    channels = frames["channels"]
+    channels, tested = frames["channels"], table.within.get("test")
+    by_channel = None
+    if tested is not None and all(
+        "Channel" in checker.table.cells for checker in extracts["interceptions"].checkers
+    ):
+        by_channel = _by_channel(table, frames, matched, tested)
     return PreparedPort(
         port=scope.port,
         periods=_periods(scope, settings),
@@ -138,6 +145,8 @@ def prepare_port(
         ),
         monthly_data=table.monthly_table(in_windows & anything),
         monthly_channels=_channel_table(channels, scope),
+        test_monthly=None if tested is None else table.monthly_table(tested & anything),
+        test_by_channel=by_channel,
         route_changes=route_report(changes, first, separated=settings.old_routes == "separate"),
     )
 
@@ -148,8 +157,11 @@ def _match(
     scope: PortScope,
     survey: pd.DataFrame,
     settings: PrepareSettings,
-) -> None:
-    """Add the finds and surveys. Each is matched to its cohort's passengers in its own window."""
+) -> Mask:
+    """Add the finds and surveys, and say which finds were kept.
+
+    Each is matched to its cohort's passengers in its own window.
+    """
     finds, surveys = table.row_of["interceptions"], table.row_of["survey"]
     kept = np.ones(len(finds), dtype=bool)
     for window, months in table.within.items():
@@ -181,6 +193,28 @@ def _match(
     for side, rows in (("scrn", ~exited), ("exit", exited)):
         table.add(f"svy{side}", surveys[rows])
         table.add(f"lkg{side}", surveys[rows], found[rows])
+    return kept
+
+
+def _by_channel(
+    table: CohortMonths, frames: dict[str, pd.DataFrame], matched: Mask, wanted: Mask
+) -> pd.DataFrame:
+    """Each screening channel's finds and surveys, for the cohorts and months that have any."""
+    finds, survey = frames["interceptions"], frames["survey"]
+    people = pd.concat(
+        [
+            finds[["channel"]].assign(row=table.row_of["interceptions"], szrscrn=1)[matched],
+            survey[["channel"]].assign(
+                row=table.row_of["survey"], svyscrn=1, lkgscrn=survey["found"].astype(int)
+            ),
+        ]
+    )
+    people = people[wanted[people["row"]] & (people["channel"] < EXIT)]
+    sums = people.groupby(["row", "channel"], as_index=False).sum().astype(int)
+    rows = sums.pop("row").to_numpy()
+    year, month = year_and_month(table.month[rows])
+    sums["channel"] = np.array(pathway().channels)[sums["channel"]]
+    return pd.DataFrame({"year": year, "month": month, **_rows(table.keys, rows), **sums})
 
 
 def _codes(frame: pd.DataFrame) -> list[Any]:
