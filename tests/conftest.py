@@ -1,6 +1,7 @@
 import shutil
 
 import pytest
+from browser import browser, opened  # noqa: F401 (fixtures)
 from helpers import run, write_inputs
 from hypothesis import settings
 

@@ -1,11 +1,9 @@
-"""report.html, in headless Chromium."""
+"""report.html, in real browsers."""
 
 import re
-import shutil
 
 import pytest
 from helpers import read, run, write_inputs
-from playwright.sync_api import sync_playwright
 from pypdf import PdfReader
 
 import rprof
@@ -14,47 +12,14 @@ pytestmark = pytest.mark.xdist_group("demo")
 HOSTILE = "</script><img src=x onerror=alert(1)>{{7*7}}&amp;"
 
 
-@pytest.fixture(scope="module")
-def browser():
-    path = (
-        shutil.which("chromium")
-        or shutil.which("chromium-browser")
-        or shutil.which("google-chrome")
-    )
-    assert path, "These tests need Chromium on PATH. On Debian: apt-get install chromium"
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
-
-
-@pytest.fixture
-def opened(browser):
-    """Opens a folder's report offline, and fails on any error, dialog or request."""
-    context, trouble = browser.new_context(offline=True), []
-
-    def open_report(folder, width=1200):
-        page, address = context.new_page(), (folder / "report.html").as_uri()
-        page.set_viewport_size({"width": width, "height": 800})
-        for event in ("console", "pageerror", "dialog"):
-            page.on(event, lambda problem: trouble.append(problem))
-        page.on("request", lambda request: request.url == address or trouble.append(request.url))
-        page.goto(address)
-        return page
-
-    yield open_report
-    context.close()
-    assert not trouble
-
-
 def values(page, selector):
-    return page.eval_on_selector_all(selector, "cells => cells.map(cell => ({...cell.dataset}))")
+    return page.each(selector, "{...x.dataset}")
 
 
 def test_it_opens_with_the_decisions(opened, demo):
     page = opened(demo)
-    assert page.locator("h2").first.inner_text() == "Decisions"
-    questions, answers = (
-        page.locator(f"#decisions {x}").all_inner_texts() for x in ("h3", ".answer")
-    )
+    assert page.text("h2") == "Decisions"
+    questions, answers = (page.texts(f"#decisions {x}") for x in ("h3", ".answer"))
     assert questions == [
         "Who to screen",
         "Daily load",
@@ -73,18 +38,17 @@ def test_it_opens_with_the_decisions(opened, demo):
     assert (answers[3] == "Yes") == (
         "retrain" in set(read(demo / "output_data/alerts.csv")["verdict"])
     )
-    assert "faulty rows of interceptions" in page.inner_text("#decisions")
-    assert "Simulated data" in page.inner_text("header")
+    assert "faulty rows of interceptions" in page.text("#decisions")
+    assert "Simulated data" in page.text("header")
 
 
 def test_the_keyboard_moves_all_three_views_to_cutoffs_numbers(opened, demo):
     page = opened(demo)
-    page.keyboard.press("Tab")
+    page.press("TAB")
     assert page.evaluate("document.activeElement.id") == "rate"
-    for keys, percent in ((["ArrowRight"] * 15, 25), (["Home"], 1), (["End", "ArrowLeft"], 49)):
-        for key in keys:
-            page.keyboard.press(key)
-        assert page.inner_text("#chosen") == f"{percent}%"
+    for keys, percent in ((["ARROW_RIGHT"] * 15, 25), (["HOME"], 1), (["END", "ARROW_LEFT"], 49)):
+        page.press(*keys)
+        assert page.text("#chosen") == f"{percent}%"
         run("cutoff", "-C", demo, "--screen-rate", percent / 100)
         cells, flights, rates = (
             read(demo / f"output_data/{x}.csv")
@@ -98,15 +62,15 @@ def test_the_keyboard_moves_all_three_views_to_cutoffs_numbers(opened, demo):
         )["screened"].to_dict()
 
         top = flights.drop_duplicates("flt").head(12)
-        assert page.locator("#flights tbody th").all_inner_texts() == list(top["flt"])
+        assert page.texts("#flights tbody th") == list(top["flt"])
         numbers = [float(x["value"]) for x in values(page, "#flights td[data-value]")]
         assert numbers == list(top[["screened", "passengers", "screened_share"]].to_numpy().ravel())
 
         rate = rates.iloc[0]
-        assert float(page.get_attribute("#marker", "cy")) == pytest.approx(
+        assert float(page.each("#marker", "x.getAttribute('cy')")[0]) == pytest.approx(
             100 - 100 * rate["expected_capture"]
         )
-        assert f"That is {rate['screened_per_day']:,.1f} a day" in page.inner_text("#effect")
+        assert f"That is {rate['screened_per_day']:,.1f} a day" in page.text("#effect")
 
 
 @pytest.mark.parametrize("width", [320, 768, 1400])
@@ -114,8 +78,21 @@ def test_it_fits_the_screen(opened, demo_once, width):
     assert opened(demo_once[0], width).evaluate("document.documentElement.scrollWidth") <= width
 
 
+def test_axe_finds_no_fault(opened, demo_once):
+    assert opened(demo_once[0]).accessibility_faults() == []
+
+
+def test_the_browser_notices_a_bad_page(opened, browser, tmp_path):
+    (tmp_path / "report.html").write_text(
+        f"<img src='{browser.nowhere}/x.png'><script>console.log('said'); missing()</script>"
+    )
+    assert "image-alt" in [fault[0] for fault in opened(tmp_path).accessibility_faults()]
+    trouble = str(browser.trouble())
+    assert all(words in trouble for words in ("x.png", "said", "missing is not defined"))
+
+
 def test_it_prints_with_the_decisions_on_the_first_page(opened, demo_once, tmp_path):
-    opened(demo_once[0]).pdf(path=tmp_path / "report.pdf", prefer_css_page_size=True)
+    opened(demo_once[0]).pdf(tmp_path / "report.pdf")
     pages = [page.extract_text() for page in PdfReader(tmp_path / "report.pdf").pages]
     assert all(words in pages[0] for words in ("Retrain?", "Screen 10% of passengers", "Mon"))
     assert "Provenance" in "".join(pages[-2:])
@@ -136,10 +113,10 @@ def test_users_text_stays_text(opened, tmp_path):
     (folder / "input_data/airports_countries.csv").write_text(f"iata,country\n{countries}")
     assert rprof.run(folder, screen_rate=0.3).ok
     page = opened(folder)
-    assert page.inner_text("h1") == "Screening profile: <b>port"
-    assert HOSTILE.upper() in page.inner_text("#decisions")
-    assert HOSTILE in page.inner_text("#flights")
-    assert page.locator("img, b").count() == 0
+    assert page.text("h1") == "Screening profile: <b>port"
+    assert HOSTILE.upper() in page.text("#decisions")
+    assert HOSTILE in page.text("#flights")
+    assert page.texts("img, b") == []
 
 
 def test_it_holds_no_passengers_row_and_no_path(demo_once):
@@ -168,8 +145,8 @@ def test_results_that_are_out_of_date_are_named_and_left_out(demo):
 def test_a_folder_with_little_in_it(opened, generated, tmp_path):
     run("report", "-C", generated)
     page = opened(generated)
-    assert page.locator(".answer").all_inner_texts()[1:4:2] == ["3.0 a day", "Not checked"]
-    assert "It needs vol_data.csv and sad_all.csv" in page.inner_text("#provenance")
+    assert page.texts(".answer")[1:4:2] == ["3.0 a day", "Not checked"]
+    assert "It needs vol_data.csv and sad_all.csv" in page.text("#provenance")
     assert "There is nothing to report" in run("report", "-C", tmp_path, status=1).stderr
 
 
