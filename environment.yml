@@ -1,5 +1,5 @@
 # run.py builds this environment. It reads one plain "- spec" a line, so keep that form,
-# with the pip list last.
+# with the pip list last. The test tools are in environment-test.yml.
 name: rprof
 channels:
   - conda-forge
@@ -28,27 +28,14 @@ dependencies:
   - pydantic=2.14
   - pycountry>=24
   - python-calamine=0
-  - rpy2=3.6.8
   - scikit-learn=1.9
   - scipy=1.18
   - threadpoolctl=3.7
-  # Tests, checks and benchmarks
-  - greenlet=3
-  - hypothesis=6
-  - mypy=1.20
-  - pandas-stubs=3.0
-  - openpyxl=3
-  - psutil=7
-  - pyee=13
-  - pypdf=6
-  - pytest=9
-  - pytest-xdist=3
-  - r-data.table=1
-  - r-glmmtmb=1.1.14
-  - r-lintr=3.3
-  - r-renv=1.2
-  - ruff=0.16
-  # Not on conda-forge
+  # rpy2, which conda-forge does not build for Windows
+  - rpy2=3.6.8  # [unix]
+  - cffi  # [win]
+  - packaging  # [win]
+  # Not on conda-forge. Nothing else is installed for these, so pin each exactly.
   - pip:
-      - airportsdata>=20250101
-      - playwright>=1.50
+      - airportsdata==20261229
+      - rpy2-rinterface==3.6.7  # [win]
