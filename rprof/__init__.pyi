@@ -21,6 +21,7 @@ from rprof.commands.rules.job import rule_changes as rule_changes
 from rprof.commands.rules.job import rules as rules
 from rprof.commands.run.job import run as run
 from rprof.commands.score.job import score as score
+from rprof.commands.simulate.job import simulate_extracts as simulate_extracts
 from rprof.commands.study.job import study as study
 from rprof.errors import FitError as FitError
 from rprof.errors import InputError as InputError
@@ -28,7 +29,6 @@ from rprof.errors import OutputError as OutputError
 from rprof.errors import RError as RError
 from rprof.errors import RprofError as RprofError
 from rprof.errors import SettingsError as SettingsError
-from rprof.synthetic.extracts import simulate_extracts as simulate_extracts
 from rprof.synthetic.port import simulate as simulate
 
 __version__: str

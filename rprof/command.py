@@ -73,7 +73,8 @@ class Command:
     recorded = True
     uses_r = False
     draws = False
-    of_a_port = True  # so it follows the folder's pathway, and its figures name the port
+    of_a_port = True  # so it follows the folder's pathway
+    stamps = True  # each of its figures with the port and the profile
     is_step = False  # of `rprof run`
     python: Sequence[str] = ()  # names in its module that are also rprof's
     saves: str | None = None  # the class of its result, if `rprof.save` takes it
@@ -237,7 +238,7 @@ class Job(Request):
 
     def _stamp(self, result: Any) -> str:
         """What each figure says of where it belongs."""
-        if not (self.command.draws and self.command.of_a_port):
+        if not (self.command.draws and self.command.of_a_port and self.command.stamps):
             return ""
         periods = self.project.periods
         profile = getattr(result, "profile", None) or self.command.profile_of(self)

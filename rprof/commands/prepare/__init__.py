@@ -28,7 +28,7 @@ class Prepare(Command):
     no_effect = EXTRACTS  # the files themselves count
     follows_draft = False
     makes_folder = draws = True
-    of_a_port = False  # its figure names each port itself
+    stamps = False  # its figure names each port itself
     python = ("prepare",)
 
     def inputs(self, job: Job) -> list[Path]:
