@@ -99,6 +99,6 @@ def effect_in_words(row: Any) -> str:
         if daily
         else f"{row.passengers:,} {pathway().units}"
     )
-    return (
-        f"{text} It decides for {load}, and costs {100 * row.capture_cost:.2f} points of capture."
-    )
+    # A row gains where it hides a later one that would cost more.
+    points = f"{'costs' if row.capture_cost >= 0 else 'gains'} {abs(100 * row.capture_cost):.2f}"
+    return f"{text} It decides for {load}, and {points} points of capture."

@@ -5,6 +5,7 @@ import math
 from collections.abc import Sequence
 from datetime import date
 from functools import partial
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -27,6 +28,11 @@ NUMBER = partial(Checker.numbers, blank_ok=True)
 CODE = partial(Checker.codes, blank_ok=True)
 # Rows may be pasted from screening_rules.csv, which has this column too.
 IGNORED = ("profile",)
+# Taken as codes, these would match nobody.
+NO_CODES = {
+    ("*", "ANY", "ALL"): "is not a code. For any, leave the cell blank",
+    ("(UNSEEN)",): "is not a code. The setting unseen decides for those",
+}
 
 
 def read_policy(
@@ -54,6 +60,8 @@ def read_policy(
             )
             checker.flag(text(checker, other) != "", cause, "action")
     cells = {x: checker.read(x) for x in table.layout.types if x in table.cells}
+    for x, (words, cause) in product((x for x in codes if x in cells), NO_CODES.items()):
+        checker.flag(np.asarray(cells[x].isin(words)), f"{x} {cause}", x)
     spans = {x: _ends(cells, x, len(table)) for x in numbers}
     for x, (low, high) in spans.items():
         checker.flag(low > high, f"{x}_from is above {x}_to", "action")

@@ -1,10 +1,11 @@
 """The one thing to do next in a port's folder."""
 
-from datetime import date
+import os
 from pathlib import Path
+from typing import Any
 
 from rprof.errors import RprofError, listed
-from rprof.months import month_name
+from rprof.months import Window, month_name
 from rprof.profiling.profile import Profile
 from rprof.project.project import Project
 from rprof.project.request import Request
@@ -18,10 +19,11 @@ def next_step(project: Project, *, name_folders: bool = True) -> str:
     except RprofError:
         draft = None
     # Where several ports share their extracts, only a run in the folder above reads them.
-    home = prepared[0] if (prepared := project.preparation) else project
-    here, above = (_where(x.folder) * name_folders for x in (project, home))
+    is_shared = (prepared := project.preparation) and prepared[0] is not project
+    home = Path(os.path.normpath(project.folder / "..")) if is_shared else project.folder
+    here, above = (_where(folder) * name_folders for folder in (project.folder, home))
     run, adopt = f"rprof run{above}", f"rprof adopt{here} --by NAME"
-    if (waiting := live.history.in_force(date.max)) and waiting != live.adoption:
+    for waiting in live.history.waiting():
         return f"On {waiting.start}, when {waiting.id} comes into force, run: {run}"
     if not live.adoption:
         if draft is None:
@@ -33,11 +35,19 @@ def next_step(project: Project, *, name_folders: bool = True) -> str:
         return f"The profile in force uses {listed(used)}, which is forbidden. {replace}"
     if draft and [str(x) for x in draft.policy.rows] != [str(x) for x in in_force.policy.rows]:
         return f"The policy has changed, and is not yet in force. {replace}"
-    if alarms := _standing_alarms(project, in_force):
+    watched = _watched(project, in_force)
+    if alarms := watched.get("alarms"):
         since = min(alarms.values())
+        retraining = _retraining(in_force, draft, since, watched.get("through"), run)
         return (
             f"The risk has changed for {listed(alarms, 3)} since {since}. If that has passed, use "
-            f"rprof dismiss. {_retraining(project, in_force, draft, since, run) or replace}"
+            f"rprof dismiss. {retraining or replace}"
+        )
+    if moved := _moved(project, in_force):
+        retraining = _retraining(in_force, draft, max(moved.values()), watched.get("through"), run)
+        return (
+            f"The route of {listed(moved, 3)} has changed, and the profile in force knows only the "
+            f"old one. {retraining or replace}"
         )
     if draft and (changed := _settings_changed(in_force, draft)):
         return f"The draft has a new {listed(changed)}, not yet in force. {replace}"
@@ -51,29 +61,39 @@ def _where(folder: Path) -> str:
 
 
 def _retraining(
-    project: Project, in_force: Profile, draft: Profile | None, since: str, run: str
+    in_force: Profile, draft: Profile | None, since: str, latest: int | None, run: str
 ) -> str | None:
-    """How to get a draft that has learnt the change, unless this one has."""
-    periods = project.periods
-    if not (draft and draft.months and periods):
+    """How to get a draft that has learnt a change, unless this one has."""
+    if not (draft and draft.months):
         is_same = draft and draft.id == in_force.id
         return f"Otherwise put those months in train_data.csv, and run: {run}" if is_same else None
     # The test window hides the latest months from the draft, and they are the ones that changed.
-    last, latest = draft.months.last, (periods.test or periods.train).last
-    if month_name(last) >= since and last >= latest - 1:
+    last = draft.months.last
+    if month_name(last) >= since and last + 1 >= (latest or last):
         return None
     shorter = f'{run} --train "{len(draft.months.months)} months" --test "1 month"'
-    if month_name(latest) <= since:
-        return f"Otherwise wait for next month's extracts, and then train on the change: {shorter}"
+    if latest and month_name(latest) <= since:
+        return f"Once next month's extracts are here, train on the change: {shorter}"
     return f"The draft's training ends in {month_name(last)}. To take in later months: {shorter}"
 
 
-def _standing_alarms(project: Project, profile: Profile) -> dict[str, str]:
-    """The month in which each change began. An alarm stands until the alerts say otherwise."""
+def _watched(project: Project, profile: Profile) -> dict[str, Any]:
+    """What `alerts` last said of it: the month in which each change began, and the last seen."""
     record = project.record("alerts")
-    if record is None or record.recipe.settings.get("profile") != profile.id:
+    return record.remarks if record and record.recipe.settings.get("profile") == profile.id else {}
+
+
+def _moved(project: Project, profile: Profile) -> dict[str, str]:
+    """Its flights that have changed route since its training, each with the month of the change."""
+    if not (profile.months and (prepared := project.preparation)):
         return {}
-    return dict(record.remarks.get("alarms", {}))
+    known, moved = {level for term in profile.categories for level in term.levels}, {}
+    for port, flight, old_name, last in prepared[1].remarks.get("old_routes", ()):
+        month = Window.parse("last_month", last).last + 1
+        is_news = port == profile.port and month > profile.months.last
+        if is_news and flight in known and old_name not in known:
+            moved[flight] = month_name(month)
+    return moved
 
 
 def _settings_changed(old: Profile, new: Profile) -> list[str]:

@@ -80,6 +80,10 @@ class History:
         day = day or date.today()
         return next((x for x in reversed(self.adoptions) if x.start <= day), None)
 
+    def waiting(self) -> list[Adoption]:
+        """Those that are still to start and have not been cancelled, the soonest first."""
+        return [x for x in self.adoptions if x.start > date.today() and self.in_force(x.start) is x]
+
     def find(self, given: str) -> Adoption:
         """The latest adoption of a version. The start of its id, or of its hash, is enough."""
         latest = {adoption.id: adoption for adoption in self.adoptions}

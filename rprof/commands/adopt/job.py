@@ -108,12 +108,8 @@ def _cautions(
             same = False
         if not same:
             yield "This version keeps the policy that it was frozen with, not today's policy.csv."
-    for waiting in history.adoptions:
-        if (
-            waiting.start > date.today()
-            and waiting.start >= start
-            and history.in_force(waiting.start) == waiting
-        ):
+    for waiting in history.waiting():
+        if waiting.start >= start:
             yield f"This cancels the adoption of {waiting.id} {waiting}."
 
 

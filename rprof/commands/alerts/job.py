@@ -93,7 +93,7 @@ def write(result: Alerts, out: Staging) -> None:
     out.write_tables({files.ALERTS: result.alerts, files.CONTROL_CHARTS: result.control_charts})
     out.write_figures({f"{x}controlcharts.pdf": pdf for x, pdf in drawing.result().items()})
     alarms = {series_name(row): str(row.since) for row in result.standing.itertuples()}
-    out.remarks |= {"notes": list(result.notes), "alarms": alarms}
+    out.remarks |= {"notes": list(result.notes), "alarms": alarms, "through": result.latest_month}
 
 
 def tell(job: Job, result: Alerts) -> Iterator[str]:

@@ -33,7 +33,7 @@ def status_of(log: History, adoption: Adoption) -> str:
         return "in force"
     if adoption.start <= date.today():
         return "replaced"
-    return "waiting" if adoption is log.in_force(adoption.start) else "cancelled"
+    return "waiting" if adoption in log.waiting() else "cancelled"
 
 
 def tell(job: Job, table: pd.DataFrame) -> Iterator[str]:

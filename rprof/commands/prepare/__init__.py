@@ -1,3 +1,4 @@
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -6,6 +7,7 @@ from rprof.commands.prepare.extracts import find_extracts
 from rprof.commands.prepare.settings import EXTRACTS, NEEDED, PrepareSettings
 from rprof.project import files
 from rprof.project.project import Project
+from rprof.project.records import Record
 from rprof.project.resolver import Layer
 from rprof.settings.reading import ReadingSettings
 
@@ -54,7 +56,18 @@ class Prepare(Command):
         in_charge = "train" in project.said([PrepareSettings]) and not project.driven_by_options
         if in_charge or (record := project.record(self.name)) is None:
             return NOTHING
+        if record.options is None:
+            record = replace(record, options=_options_in_an_old_record(project, record))
         return Layer("the last prepare", self.still_given(project, record))
+
+
+def _options_in_an_old_record(project: Project, record: Record) -> dict[str, Any]:
+    """Release 0.2 recorded only the settings, and by default carried every column."""
+    used = {x: value for x, value in record.recipe.settings.items() if x not in EXTRACTS}
+    if used.get("carry") == ["auto"]:
+        fit = project.last_fit.get("settings", {})
+        used["carry"] = [x for kind in fit if kind.startswith("add_") for x in fit[kind]]
+    return PrepareSettings.take(used).changed() | ReadingSettings.take(used).changed()
 
 
 def extracts_of(job: Job) -> dict[str, list[Path]]:
