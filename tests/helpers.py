@@ -47,6 +47,11 @@ def run(*arguments, status=0):
     return result
 
 
+def words(*arguments, status=0):
+    """All that a command prints, on one line, however it was wrapped."""
+    return " ".join(run(*arguments, status=status).output.split())
+
+
 def write_inputs(folder, train_data, channel_volumes):
     (folder / "input_data").mkdir(parents=True, exist_ok=True)
     train_data.to_csv(folder / "input_data/train_data.csv", index=False)

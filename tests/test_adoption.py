@@ -11,16 +11,12 @@ from datetime import date, timedelta
 
 import pandas as pd
 import pytest
-from helpers import edit, read, read_json, run, run_r_script, snapshot, write_inputs
+from helpers import edit, read, read_json, run, run_r_script, snapshot, words, write_inputs
 
 import rprof
 
 TODAY = date.today()
 RULES, LOG = "output_data/screening_rules.csv", "models/history/log.csv"
-
-
-def words(*arguments, status=0):
-    return " ".join(run(*arguments, status=status).output.split())
 
 
 def scores(folder, *options):

@@ -58,3 +58,18 @@ def test_run_keeps_its_options_and_calls_nothing_edited(released):
     after = read_json(released / "output_data/run.json")
     assert after["settings"] == after["settings"] | before["settings"]
     assert after["result"]["screened_passengers"] == before["result"]["screened_passengers"]
+
+
+def test_a_history_in_format_2_verifies_and_repeats_its_decisions(tmp_path):
+    """If what goes into an id changes, every version that users hold will read as altered."""
+    folder = shutil.copytree(FORMATS / "2", tmp_path / "port")
+    log = rprof.history(folder, verify=True)
+    assert list(log["by"]) == ["A. Analyst", "Zoë"]
+    assert rprof.load_profile(folder, draft=True).id == log["id"][1]
+    for day, version in zip(("2016-04-15", "2016-07-15"), log["id"], strict=True):
+        then = read(folder / f"scores_{day}.csv")
+        now = rprof.score(rprof.load_profile(folder, as_of=day), then.iloc[:, :4])
+        assert set(now["profile"]) == {version}
+        assert list(now["risk"]) == pytest.approx(list(then["risk"]), rel=1e-12)
+        for column in ("screen", "decided_by"):
+            assert list(now[column]) == list(then[column])

@@ -7,7 +7,7 @@ from datetime import date, timedelta
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import KEYS, deliver, read, read_json, run, snapshot
+from helpers import KEYS, deliver, read, read_json, run, snapshot, words
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -25,10 +25,6 @@ LEVELS = {
 EVERYONE = pd.DataFrame(
     itertools.product(*([*codes, "U"] for codes in LEVELS.values()), range(121)), columns=KEYS
 )
-
-
-def words(*arguments, status=0):
-    return " ".join(run(*arguments, status=status).output.split())
 
 
 def scored(folder, table, **options):
@@ -162,6 +158,12 @@ def test_a_mistake_in_the_policy_names_its_file(generated, text, message):
     printed = words("rules", "-C", generated, status=1)
     assert "policy.csv" in printed
     assert message in printed
+
+
+def test_a_reason_is_kept_as_it_was_written(result, file):
+    path = file('action,age,reason\nnever,3,"№ 30,\n94 m²"\nnever,4,\nnever,5,007\n')
+    rows = read_policy(path, result.profile.characteristics)
+    assert [row.reason for row in rows] == ["№ 30, 94 m²", "", "007"]
 
 
 def test_what_a_parent_forbids_stays_forbidden(generated):

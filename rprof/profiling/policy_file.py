@@ -3,6 +3,7 @@
 import calendar
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date
 from functools import partial
 from itertools import product
@@ -15,6 +16,7 @@ from rprof.errors import InputError, listed
 from rprof.io.checks import Checker, choice
 from rprof.io.dates import read_date_column
 from rprof.io.layout import ColumnType, Layout, text
+from rprof.io.raw import RawTable
 from rprof.io.reading import Source, load
 from rprof.months import year_and_month
 from rprof.names import ALIASES, header_key
@@ -71,6 +73,7 @@ def read_policy(
     checker.flag(np.array(backwards, dtype=bool), "from is after until", "from", "until")
     if len(table) or table.malformed:
         checker.raise_problems()
+    reasons = _reasons(table)
     return tuple(
         PolicyRow(
             ACTIONS[cells["action"][row]],
@@ -82,11 +85,19 @@ def read_policy(
             },
             starts[row],
             ends[row],
-            " ".join(cells["reason"][row].split()) if "reason" in cells else "",
+            reasons[row],
             f"{name}, row {table.row_labels[row]}",
         )
         for row in range(len(table))
     )
+
+
+def _reasons(table: RawTable) -> list[str]:
+    """As they were written, but each on one line."""
+    if "reason" not in table.cells:
+        return [""] * len(table)
+    written = replace(table, cells={"reason": table.cells["reason"]}).verbatim().iloc[:, 0]
+    return ["" if pd.isna(x) else " ".join(str(x).split()) for x in written]
 
 
 def _ends(cells: dict[str, Any], name: str, rows: int) -> tuple[Any, Any]:
