@@ -15,7 +15,7 @@ import rprof
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 # A fenced example, or an indented command with any lines that continue it.
 EXAMPLE = re.compile(
-    r"(?ms)^```(python|toml|r)\n(.*?)^```"
+    r"(?ms)^```(python|toml|r|csv)\n(.*?)^```"
     r"|^    (?:python3 run.py )?((?:rprof|Rscript|cd) (?:[^\n]*\\\n)*[^\n]*)"
 )
 WITH_EXAMPLES = [page for page in PAGES if EXAMPLE.search(page.read_text("utf-8"))]
@@ -73,12 +73,14 @@ def test_the_examples_run_in_order(page, desk, tmp_path, monkeypatch):
             exec(code, names)
         elif language == "toml":
             Path(SETTINGS_IN.get(page.name, "."), "rprof.toml").write_text(code)
+        elif language == "csv" and page.name == "adoption.md":
+            Path("policy.csv").write_text(code)
         elif language == "r":
             Path("example.R").write_text(
                 f'arrivals <- read.csv("input_data/train_data.csv")\n{code}'
             )
             rscript("example.R")
-        elif not line.startswith("rprof demo"):  # test_run.py runs it
+        elif line and not line.startswith("rprof demo"):  # test_run.py runs it
             program, *words = shlex.split(line.replace("\\\n", " "), comments=True)
             {"rprof": run, "Rscript": rscript, "cd": os.chdir}[program](*words)
 
