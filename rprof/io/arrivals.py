@@ -1,9 +1,15 @@
-"""The passengers whom a profile is applied to: the volumes, or a table of cohorts."""
+"""The passengers whom a profile is applied to: the volumes and their schedule, or cohorts."""
 
 from collections.abc import Sequence
 
+import pandas as pd
+
+from rprof.io.airports import AIRPORT_LAYOUT, check_airports
+from rprof.io.channels import rows_of_port
+from rprof.io.checks import Checker
 from rprof.io.cohorts import check_cohorts, cohort_layout, columns_of
 from rprof.io.reading import Source, load
+from rprof.io.schedules import SCHEDULE_LAYOUT, read_schedule
 from rprof.io.volumes import Arrivals, MonthlyArrivals, check_volumes, volume_layout
 from rprof.pathway import Characteristic
 
@@ -22,3 +28,15 @@ def load_training(
     cohorts = check_cohorts(table, characteristics).frame
     columns = columns_of(cohorts, (c.name for c in characteristics))
     return Arrivals(columns, cohorts["total"].to_numpy(dtype=float), days)
+
+
+def load_schedule(source: Source, port: str | None) -> pd.DataFrame:
+    checker = Checker(load(source, SCHEDULE_LAYOUT, "schedule"))
+    flights = pd.DataFrame(read_schedule(checker))
+    rows, _ = rows_of_port(checker, port)
+    checker.raise_problems()
+    return flights[rows]
+
+
+def load_countries(source: Source | None) -> dict[str, str]:
+    return {} if source is None else check_airports(load(source, AIRPORT_LAYOUT, "airports"))

@@ -36,6 +36,12 @@ class Dates(NamedTuple):
     day: SmallInts  # 0 where only the month is known
 
 
+def day_of_week(month: SmallInts, day: SmallInts) -> SmallInts:
+    """From 0 for Monday."""
+    firsts = (month.astype(int) - month_number(1970, 1)).astype("datetime64[M]")
+    return np.asarray((firsts.astype("datetime64[D]").astype(int) + day + 2) % 7)  # from a Thursday
+
+
 def read_dates(checker: Checker) -> Dates:
     cells = checker.table.cells
     if "year" in cells and "month" in cells:
@@ -68,6 +74,13 @@ def read_date_column(checker: Checker, name: str, *, blank_ok: bool = False) -> 
     _flag_swapped(checker, name, day_first, month_first)
     month, day = np.divmod(np.nan_to_num(verdict.values, nan=-32), 32)
     return Dates(month.astype(np.int16)[cells.codes], day.astype(np.int16)[cells.codes])
+
+
+def times_within(checker: Checker, name: str) -> pd.Series:
+    """The time of day that each distinct date has after it, or ""."""
+    clock = r"[ t]([0-9]{1,2}:[0-9]{2}(?::[0-9]{2})?(?: ?[ap]m)?)"
+    local = _in_local_time(Checker(checker.table, totals=False), name).str.lower()
+    return local.str.extract(clock, expand=False).fillna("")
 
 
 def _in_local_time(checker: Checker, name: str) -> pd.Series:

@@ -8,7 +8,7 @@ import pandas as pd
 from rprof.arrays import SmallInts
 from rprof.io.checks import CODE, CODE_OR_BLANK, Checker, choice, number
 from rprof.io.cohorts import read_flights
-from rprof.io.dates import DATE_COLUMNS, read_dates
+from rprof.io.dates import DATE_COLUMNS, day_of_week, read_dates
 from rprof.io.layout import Layout
 from rprof.io.times import WEEKDAYS, read_times, weekday_bits
 from rprof.months import month_name, month_number, year_and_month
@@ -73,7 +73,7 @@ def _flag_contradictions(
     months = (month.astype(int) - month_number(1970, 1)).astype("datetime64[M]")
     dates, dated = months.astype("datetime64[D]") + (day - 1), (day > 0) & (month >= 0)
     checker.flag(dated & (dates.astype(months.dtype) != months), "there is no such day", *shown)
-    own = 1 << (dates.astype(int) + 3) % 7  # 1970 began on a Thursday
+    own = 1 << day_of_week(month, day)
     # Excel keeps Feb-18 as 1 February, so dates that are all the 1st may stand for months.
     firsts = bool((day[dated] == 1).all())
     differs = weekdays != own if firsts else weekdays & own == 0

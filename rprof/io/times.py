@@ -1,6 +1,7 @@
 """Times of day and days of the week, as timetables write them."""
 
 import re
+from typing import Any
 
 import numpy as np
 
@@ -47,6 +48,15 @@ def clock_minutes(text: str) -> int | None:
     return 60 * hours + minutes if minutes < 60 and 60 * hours + minutes <= 1440 else None
 
 
+def nearest_hour(minutes: Any) -> Any:
+    """Half up, so 23:30 onward is hour 24 of the same day."""
+    return (minutes + 30) // 60
+
+
+def hour_name(weekday: int, hour: int) -> str:
+    return f"{DAY_NAMES[weekday][:3].title()} {hour:02}:00"
+
+
 def _fraction_minutes(text: str) -> int | None:
     fraction = re.fullmatch(r"0(?:[.,]\d+)?", text)
     return round(1440 * float(text.replace(",", "."))) if fraction else None
@@ -78,6 +88,12 @@ def weekday_bits(text: str) -> int | None:
         days += ends if run.isdigit() else [day % 7 for day in span]
     # A repeat is no list of days: 11 is what a spreadsheet leaves of 0000011.
     return sum(1 << day for day in days) if days and len(set(days)) == len(days) else None
+
+
+def weekday_number(text: str) -> int | None:
+    """From 0 for Monday, for a text that names one day."""
+    bits = weekday_bits(text) or 0
+    return bits.bit_length() - 1 if bits.bit_count() == 1 else None
 
 
 def _day_number(word: str) -> int:

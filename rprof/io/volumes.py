@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from rprof.arrays import Floats, SmallInts
 from rprof.errors import InputError
@@ -35,6 +36,7 @@ class MonthlyArrivals(Arrivals):
     month: SmallInts
     months: list[int]
     port: str | None
+    schedule: pd.DataFrame | None = None  # if it is known when they landed
 
 
 def _with_flights(characteristics: Sequence[Characteristic]) -> list[Characteristic]:

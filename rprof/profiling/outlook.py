@@ -1,4 +1,4 @@
-"""What a profile does at its own threshold: whom it screens, how many, and what that catches."""
+"""What a profile does as it stands: whom it screens, how many, and what that catches."""
 
 from dataclasses import dataclass
 
@@ -8,6 +8,7 @@ import pandas as pd
 from rprof.io.volumes import Arrivals
 from rprof.profiling.profile import Profile
 from rprof.profiling.scoring import score_columns
+from rprof.profiling.shares import screened_share
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,7 @@ class Outlook:
 def outlook_on(profile: Profile, arrivals: Arrivals) -> Outlook:
     total = arrivals.total
     scores = score_columns(profile, arrivals.columns, len(total))
-    screened, risk = total * scores.screen, scores.risk
+    screened, risk = total * screened_share(scores, arrivals), scores.risk
     levels = [pd.DataFrame(columns=["characteristic", "level", "passengers", "screened"])]
     for term in profile.categories:
         column = arrivals.columns[term.name]
@@ -43,7 +44,7 @@ def outlook_on(profile: Profile, arrivals: Arrivals) -> Outlook:
     }
     return Outlook(
         passengers=int(total.sum()),
-        screened=int(screened.sum()),
+        screened=round(screened.sum()),
         per_day=screened.sum() / arrivals.days if arrivals.days else None,
         expected_capture=float(risk @ screened / (risk @ total)),
         levels=pd.concat(levels[1:] or levels, ignore_index=True),

@@ -15,6 +15,7 @@ from rprof.pathway import pathway
 from rprof.profiling.policy import Policy
 from rprof.profiling.profile import Profile
 from rprof.profiling.scoring import first_matches, matches, overrides, score_columns
+from rprof.profiling.shares import screened_share
 from rprof.profiling.threshold import cut
 from rprof.settings.generate import Settings
 from rprof.text import bullets
@@ -50,7 +51,7 @@ def policy_effects(profile: Profile, arrivals: Arrivals) -> pd.DataFrame:
     scores = score_columns(profile, columns, len(total))
     order, places, expected = (
         np.argsort(-scores.log_odds),
-        total @ scores.screen,
+        total @ screened_share(scores, arrivals),
         total * scores.risk,
     )
 

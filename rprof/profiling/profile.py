@@ -14,6 +14,7 @@ from rprof import __version__
 from rprof.errors import SettingsError
 from rprof.months import Window
 from rprof.pathway import Characteristic, Kind, Pathway
+from rprof.profiling.plan import Plan
 from rprof.profiling.policy import Policy, PolicyRow
 from rprof.settings.generate import Settings
 from rprof.settings.unseen import UnseenSettings
@@ -67,6 +68,7 @@ class Profile:
     settings: dict[str, Any] = field(default_factory=dict)  # those of the fit, but for defaults
     policy: Policy = field(default_factory=Policy)
     unseen: UnseenSettings = field(default_factory=UnseenSettings)
+    plan: Plan | None = None  # a roster's thresholds. `threshold` then serves where it has none.
     # The SHA-256 of each file that it was made from. They decide nothing, so are not in the id.
     inputs: dict[str, str] = field(default_factory=dict, compare=False)
     # Not stored: how it stands in its folder, and the day for which its policy is read.
@@ -94,6 +96,10 @@ class Profile:
         return self.built_with.described if self.settings else None
 
     @property
+    def is_draft(self) -> bool:
+        return self.standing.startswith(DRAFT)
+
+    @property
     def day(self) -> date:
         return self.as_of or date.today()
 
@@ -117,6 +123,10 @@ class Profile:
         port = re.sub(r"[^A-Z0-9]", "", (self.port or "").upper())
         return f"{port or 'PROFILE'}-{digest[:12]}"
 
+    @property
+    def unplanned(self) -> "Profile":
+        return replace(self, plan=None) if self.plan else self
+
     def __str__(self) -> str:
         return f"Profile {self.id}, {self.standing}"
 
@@ -125,7 +135,7 @@ class Profile:
         unseen = UnseenSettings.of(asdict(self.unseen), given)
         if unseen == self.unseen:
             return self
-        standing = DRAFT if self.standing == DRAFT else f"a trial based on {self.id}"
+        standing = self.standing if self.is_draft else f"a trial based on {self.id}"
         return replace(self, unseen=unseen, standing=standing)
 
     def _content(self) -> dict[str, Any]:
@@ -144,6 +154,7 @@ class Profile:
             "ages": self.policy.ages,
             "policy": [row.to_document() for row in self.policy.written],
             "terms": [{"kind": "numeric"} | asdict(term) for term in self.terms],
+            **({"plan": self.plan.to_document()} if self.plan else {}),
         }
 
     def to_document(self) -> dict[str, Any]:
@@ -174,6 +185,7 @@ class Profile:
             inputs=dict(document["inputs"]),
             policy=Policy(written, ages and (int(ages[0]), int(ages[1]))),
             unseen=UnseenSettings.take(dict(document)),
+            plan=Plan.from_document(document["plan"]) if "plan" in document else None,
         )
 
 

@@ -1,7 +1,7 @@
 """The one answer to "is this passenger screened?". Every command asks here."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
 from typing import Any
@@ -11,20 +11,25 @@ import pandas as pd
 
 from rprof.arrays import Floats, Mask, SmallInts
 from rprof.errors import SettingsError
+from rprof.io.arrival_times import WHEN_ALIASES, WHEN_COLUMNS, read_when
 from rprof.io.checks import Checker
 from rprof.io.cohorts import layout_with, read_characteristics
 from rprof.io.grouping import combinations
 from rprof.io.layout import Layout
 from rprof.io.raw import RawTable
+from rprof.io.volumes import FLIGHT
 from rprof.models.predictor import ByLevel, BySlope, Predictor
+from rprof.pathway import Characteristic
+from rprof.profiling.plan import UNKNOWN, When
 from rprof.profiling.policy import ALWAYS, Policy, PolicyRow
 from rprof.profiling.profile import Category, Profile, Slope
 from rprof.profiling.threshold import Ranking
 
 SCORE_COLUMNS = ("risk", "screen", "unseen", "profile", "decided_by")
-DECIDERS = ("risk", "unseen", "policy")
+DECIDERS = ("risk", "unseen", "policy", "roster")
 KNOWN, UNSEEN, BLANK, IMPOSSIBLE = range(4)
 STATES = ("", "unseen", "blank", "impossible")
+ARRIVAL_STATES = ("", "arrival unplanned", "date unknown", "time unknown")
 
 
 @dataclass(frozen=True)
@@ -37,13 +42,30 @@ class Part:
 
 @dataclass(frozen=True)
 class Scores:
-    """The policy decides first, then `unseen = "screen"`, and then the risk."""
+    """The policy decides first, then `unseen = "screen"`, and then the risk.
+
+    Under a plan, the risk is held against the threshold of the passenger's arrival. For rows that
+    are spread over many days, ask `shares.screened_share`, not `screen`.
+    """
 
     profile: Profile
     log_odds: Floats
     parts: dict[str, Part]
     policy_row: SmallInts  # of the first that matches, or -1
     forced: Mask  # by a level that is unseen
+    flights: Any = None  # a Categorical, if the rows have flights
+    when: When = When()  # noqa: RUF009 (it cannot change)
+
+    @cached_property
+    def _located(self) -> tuple[SmallInts, Mask]:
+        if self.profile.plan is None or self.flights is None:
+            return np.array([UNKNOWN]), np.array([False])
+        return self.profile.plan.locate(self.flights, self.when)
+
+    @property
+    def landing(self) -> SmallInts:
+        """Each passenger's place in the plan, or UNKNOWN."""
+        return self._located[0]
 
     @property
     def risk(self) -> Floats:
@@ -57,12 +79,13 @@ class Scores:
 
     @property
     def screen(self) -> Mask:
-        above = self.log_odds > threshold_log_odds(self.profile)
+        above = self.log_odds > bars_of(self.profile)[self.landing]
         return np.where(self.override == 0, above, self.override > 0)
 
     @property
     def decided_by(self) -> pd.Categorical:
-        codes = np.where(self.policy_row < 0, self.forced, np.int8(DECIDERS.index("policy")))
+        first = {"policy": self.policy_row >= 0, "unseen": self.forced, "roster": self.landing >= 0}
+        codes = np.select([*first.values()], [np.int8(DECIDERS.index(x)) for x in first])
         return pd.Categorical.from_codes(codes, pd.Index(DECIDERS))
 
     def ranking(self, total: Floats) -> Ranking:
@@ -72,14 +95,21 @@ class Scores:
     def reasons(self) -> pd.Categorical:
         """Such as "flt unseen; age blank", or "" where everything was recognised."""
         states = {name: part.state for name, part in self.parts.items()}
-        numbers, examples = combinations(states.values(), len(self.log_odds))
+        flags = [(state, [f"{name} {x}" for x in STATES]) for name, state in states.items()]
+        if self.profile.plan:
+            flags.append((self.arrival_state, list(ARRIVAL_STATES)))
+        numbers, examples = combinations((state for state, _ in flags), len(self.log_odds))
         texts = [
-            "; ".join(
-                f"{name} {STATES[state[row]]}" for name, state in states.items() if state[row]
-            )
-            for row in examples
+            "; ".join(words[state[row]] for state, words in flags if state[row]) for row in examples
         ]
         return pd.Categorical.from_codes(numbers, pd.Index(texts, dtype="str"))
+
+    @property
+    def arrival_state(self) -> SmallInts:
+        """Which of ARRIVAL_STATES each passenger is in."""
+        unplanned = self.landing == UNKNOWN
+        undated = unplanned & _goes_by_day(self.profile) & (self.when.weekday == UNKNOWN)
+        return np.select([undated, unplanned, self._located[1]], [2, 1, 3])
 
 
 def threshold_log_odds(profile: Profile) -> float:
@@ -88,8 +118,18 @@ def threshold_log_odds(profile: Profile) -> float:
             "This model holds no threshold. Give a capacity: --pax-per-day 2250 --years 3, "
             "or --screen-rate 0.1."
         )
+    return float(log_odds_of(profile.threshold))
+
+
+def log_odds_of(risk: Any) -> Any:
     with np.errstate(divide="ignore"):
-        return float(np.log(profile.threshold) - np.log1p(-profile.threshold))
+        return np.log(risk) - np.log1p(-risk)
+
+
+def bars_of(profile: Profile) -> Floats:
+    """The log-odds to be above at each of the plan's landings, and last, anywhere else."""
+    planned = log_odds_of(profile.plan.thresholds) if profile.plan else []
+    return np.append(planned, threshold_log_odds(profile))
 
 
 def score_columns(profile: Profile, columns: Mapping[str, Any], rows: int) -> Scores:
@@ -102,7 +142,7 @@ def score_columns(profile: Profile, columns: Mapping[str, Any], rows: int) -> Sc
         if term.kind == "random":
             forced |= parts[term.name].state != KNOWN
     policy_row = first_matches(profile.policy, profile.day, columns, log_odds.shape)
-    return Scores(profile, log_odds, parts, policy_row, forced)
+    return Scores(profile, log_odds, parts, policy_row, forced, columns.get("flt"))
 
 
 def first_matches(
@@ -146,17 +186,31 @@ def _states(term: Category | Slope, column: Any) -> SmallInts:
     return np.asarray(np.array([*states, BLANK], dtype=np.int8).take(column.codes))
 
 
+def needed_by(profile: Profile) -> list[Characteristic]:
+    """A plan goes by flight, even where the model does not."""
+    own = profile.characteristics
+    return [*own, FLIGHT] if profile.plan and all(c.name != "flt" for c in own) else own
+
+
+def _goes_by_day(profile: Profile) -> bool:
+    return profile.plan is not None and not profile.plan.per_flight
+
+
 def passenger_layout(profile: Profile, **details: Any) -> Layout:
-    return layout_with(profile.characteristics, {}, {}, **details)
+    if not _goes_by_day(profile):
+        return layout_with(needed_by(profile), {}, {}, **details)
+    layout = layout_with(needed_by(profile), {}, {}, **details).adding(optional=WHEN_COLUMNS)
+    return replace(layout, aliases={**layout.aliases, **WHEN_ALIASES})
 
 
 def score_table(profile: Profile, table: RawTable) -> Scores:
     """A cell that cannot be used counts as unseen. Only a doubt about the whole list stops it."""
     checker = Checker(table)
-    columns = read_characteristics(checker, profile.characteristics)
+    columns = read_characteristics(checker, needed_by(profile))
+    when = When(*read_when(checker)) if _goes_by_day(profile) else When()
     checker.raise_malformed()
     checker.raise_ambiguities()
-    scores = score_columns(profile, columns, len(table))
+    scores = replace(score_columns(profile, columns, len(table)), when=when)
     for problem in checker.problems:
         blank = " is blank" in problem.cause or " is missing" in problem.cause
         if not blank and problem.columns[0] in scores.parts:

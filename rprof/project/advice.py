@@ -7,6 +7,7 @@ from typing import Any
 from rprof.errors import RprofError, listed
 from rprof.months import Window, month_name
 from rprof.profiling.profile import Profile
+from rprof.project.plans import REMEDY, plan_is_behind
 from rprof.project.project import Project
 from rprof.project.request import Request
 
@@ -35,6 +36,8 @@ def next_step(project: Project, *, name_folders: bool = True) -> str:
         return f"The profile in force uses {listed(used)}, which is forbidden. {replace}"
     if draft and [str(x) for x in draft.policy.rows] != [str(x) for x in in_force.policy.rows]:
         return f"The policy has changed, and is not yet in force. {replace}"
+    if draft and plan_is_behind(draft, project.folder):
+        return f"The roster's plan was made for an earlier draft. {REMEDY}"
     watched = _watched(project, in_force)
     if alarms := watched.get("alarms"):
         since = min(alarms.values())
@@ -49,6 +52,9 @@ def next_step(project: Project, *, name_folders: bool = True) -> str:
             f"The route of {listed(moved, 3)} has changed, and the profile in force knows only the "
             f"old one. {retraining or replace}"
         )
+    if draft and _lanes(draft) != _lanes(in_force):
+        change = "The roster's plan has changed" if draft.plan else "The draft has no roster plan"
+        return f"{change}, and that is not yet in force. {replace}"
     if draft and (changed := _settings_changed(in_force, draft)):
         return f"The draft has a new {listed(changed)}, not yet in force. {replace}"
     return f"Nothing, until the next extracts arrive. Then: {run}"
@@ -75,6 +81,11 @@ def _retraining(
     if latest and month_name(latest) <= since:
         return f"Once next month's extracts are here, train on the change: {shorter}"
     return f"The draft's training ends in {month_name(last)}. To take in later months: {shorter}"
+
+
+def _lanes(profile: Profile) -> tuple[str, str] | None:
+    """Each month's draft is planned afresh, but only other lanes or flights make that news."""
+    return (str(profile.plan), profile.plan.made_from) if profile.plan else None
 
 
 def _watched(project: Project, profile: Profile) -> dict[str, Any]:

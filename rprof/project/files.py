@@ -13,6 +13,7 @@ CHANNEL_VOLUMES = Path("input_data/MAPS_totals.csv")
 TEST_DATA = Path("input_data/test_data.csv")
 VOLUMES = Path("input_data/vol_data.csv")
 SCHEDULE = Path("input_data/sad_all.csv")
+ROSTER = Path("input_data/roster.csv")
 AIRPORTS = Path("input_data/airports_countries.csv")
 TRAIN_SURVEY = Path("input_data/train_survey.csv")
 TEST_SURVEY = Path("input_data/test_survey.csv")
@@ -39,6 +40,7 @@ OPTION_FOR = {
     VOLUMES: "volumes",
     SCHEDULE: "schedules",
     AIRPORTS: "airports",
+    ROSTER: "roster",
     ARRIVALS: "arrivals",
 }
 OTHER_FORMS = (".xlsx", ".parquet", ".csv.gz", ".tsv", ".txt")
@@ -53,6 +55,7 @@ CUTOFFS = Path("output_data/cutoffs.csv")
 SCREENING_LOAD = Path("output_data/screening_load.csv")
 FLIGHT_LOAD = Path("output_data/flight_load.csv")
 POLICY_EFFECTS = Path("output_data/policy_effects.csv")
+ROSTER_PLAN = Path("output_data/roster_plan.csv")
 RULES = Path("output_data/screening_rules.csv")
 LEVELS = Path("output_data/screening_levels.csv")
 RULE_CHANGES = Path("output_data/rule_changes.csv")
@@ -72,6 +75,7 @@ RECORDS = Path("output_data/records")
 REPORT = Path("report.html")
 
 PROFILE = Path("models/profile.json")
+PLAN = Path("models/roster.json")
 HISTORY = Path("models/history")
 HISTORY_LOG = Path("models/history/log.csv")
 DISMISSALS = Path("models/history/dismissals.csv")

@@ -9,9 +9,10 @@ from typing import Any
 from rprof.errors import InputError, SettingsError, listed
 from rprof.pathway import Characteristic
 from rprof.profiling.policy import PolicyRow
-from rprof.profiling.profile import Profile
+from rprof.profiling.profile import DRAFT, Profile
 from rprof.project import files
 from rprof.project.history import Adoption, History
+from rprof.project.plans import with_plan
 from rprof.project.project import Project
 from rprof.project.saved_model import has_its_threshold, load_model
 from rprof.settings.checked import as_stored
@@ -61,11 +62,17 @@ def elsewhere(place: Path, capacity: Settings, *, override: bool = False) -> Pro
         profile = version(history, adoption, override=override)
     else:
         profile = load_model(place, capacity, override=override)
-    return replace(profile, standing="named by an option")
+        profile = with_plan(profile, place) if place.is_dir() else profile
+    remark = profile.standing.removeprefix(DRAFT) if profile.is_draft else ""
+    return replace(profile, standing=f"named by an option{remark}")
 
 
 def draft(project: Project, settings: Settings, *, override: bool = False) -> Profile:
-    """The stored model, under the policy that the folder has now."""
+    """The stored model, under the policy that the folder has now, with its roster's plan."""
+    return with_plan(_under_policy(project, settings, override=override), project.folder)
+
+
+def _under_policy(project: Project, settings: Settings, *, override: bool) -> Profile:
     profile = load_model(project.folder, settings, override=override)
     if profile.port is None:
         profile = replace(profile, port=settings.port and settings.port.upper())

@@ -15,6 +15,7 @@ from rprof.pathway import pathway
 from rprof.profiling.policy_effects import describe_effects, policy_effects
 from rprof.profiling.profile import Profile
 from rprof.profiling.scoring import score_columns
+from rprof.profiling.shares import NO_CHANGE, screened_share
 from rprof.settings.generate import Settings
 from rprof.settings.unseen import UnseenSettings
 from rprof.text import GLUE, spelled, titled_table, wrapped
@@ -88,7 +89,7 @@ def changes_between(
 
 
 def _defaults() -> dict[str, Any]:
-    return Settings.defaults() | UnseenSettings.defaults()
+    return Settings.defaults() | UnseenSettings.defaults() | {"roster plan": None}
 
 
 def _described(profile: Profile) -> dict[str, str]:
@@ -97,6 +98,7 @@ def _described(profile: Profile) -> dict[str, str]:
         "trained on": profile.months,
         "ages": profile.policy.ages and "{} to {}".format(*profile.policy.ages),
         "threshold": f"{profile.threshold:.3%}",
+        "roster plan": profile.plan,
     }
     described = {name: spelled(value) for name, value in values.items()}
     return described | {
@@ -116,12 +118,13 @@ def _measures(
             arrivals.total,
             score_columns(profile, arrivals.columns, len(arrivals.total)),
         )
-        found["screened_per_day"] = total @ scores.screen / (arrivals.days or np.nan)
-        found["screened_share"] = share(total, scores.screen)
-        found["expected_capture"] = share(total * scores.risk, scores.screen)
+        screen = screened_share(scores, arrivals)
+        found["screened_per_day"] = total @ screen / (arrivals.days or np.nan)
+        found["screened_share"] = share(total, screen)
+        found["expected_capture"] = share(total * scores.risk, screen)
     if test is not None:
         columns = columns_of(test, (term.name for term in profile.terms))
-        screen = score_columns(profile, columns, len(test)).screen
+        screen = screened_share(score_columns(profile, columns, len(test)))
         counts = {
             "screened_share": "total",
             "finds_captured": "szrscrn",
@@ -136,8 +139,11 @@ def _moves(old: Profile | None, new: Profile, arrivals: Arrivals | None) -> pd.D
     rows = []
     if old and arrivals:
         total, columns = arrivals.total, arrivals.columns
-        before, after = (score_columns(x, columns, len(total)).screen for x in (old, new))
-        for change, moved in (("enters", after & ~before), ("leaves", before & ~after)):
+        before, after = (
+            screened_share(score_columns(x, columns, len(total)), arrivals) for x in (old, new)
+        )
+        for change, rise in (("enters", after - before), ("leaves", before - after)):
+            moved = np.where(rise > NO_CHANGE, rise, 0)
             rows.append((change, "", "", total @ moved))
             for name in (term.name for term in new.categories if term.kind == "random"):
                 sums = pd.Series(total * moved).groupby(columns[name]).sum()

@@ -17,6 +17,7 @@ from rprof.project import files
 from rprof.project.history import Adoption, History
 from rprof.project.logs import now, one_line
 from rprof.project.passengers import latest_passengers
+from rprof.project.plans import REMEDY, plan_is_behind
 from rprof.project.profiles import as_day, require_allowed, written_policy
 from rprof.project.request import Request
 from rprof.project.staging import staged
@@ -80,6 +81,8 @@ def compute(job: Job) -> Adopted:
         Request(job.project, chosen, section="score").profile, as_of=max(start, date.today())
     )
     threshold_log_odds(new)
+    if "draft" in chosen and plan_is_behind(new, job.folder):
+        raise SettingsError(f"The roster's plan was made for an earlier draft. {REMEDY}")
     require_allowed(new, job.settings(Settings))
     notes = list(_cautions(job, history, new, start, is_draft="draft" in chosen))
     old = _replaced(history, new, start, notes)
@@ -101,6 +104,9 @@ def _cautions(
     record = job.project.record("generate")
     if is_draft and record and (why := job.project.why_behind(record)):
         yield f"The draft is out of date: {why}. rprof run makes a new one."
+    record = job.project.record("roster")
+    if is_draft and new.plan and record and (why := job.project.why_behind(record)):
+        yield f"The roster's plan may be out of date: {why}. rprof run plans again."
     if not is_draft:
         try:
             same = written_policy(job.project, new.characteristics) == new.policy.written

@@ -32,6 +32,7 @@ from rprof.privacy import SMALLEST_GROUP, too_small
 from rprof.profiling.algorithm import Progress
 from rprof.profiling.profile import Profile
 from rprof.profiling.scoring import score_columns
+from rprof.profiling.shares import screened_share, threshold_met
 from rprof.settings.evaluation import BASELINE, CompareSettings
 from rprof.settings.generate import Settings
 
@@ -45,7 +46,7 @@ class Audit:
     groups: pd.DataFrame  # the first row is the whole port
     calibration: pd.DataFrame
     characteristics: pd.DataFrame  # the capture lost without each
-    bar: float  # the rate on arrival that the profile's threshold stands for
+    bar: float  # the rate on arrival that the threshold stands for: under a plan, the mean one
     notes: tuple[str, ...]
     profile: Profile
     pathway: Pathway = field(default_factory=pathway)
@@ -88,14 +89,21 @@ def audit_sources(
     whole = Evidence.by(every, np.zeros(len(every), np.intp), 1)
     # Scaling by the port's own rate makes the bar hold for any metric, and after a general shift.
     scale = whole.on_arrival()[0][0] / whole.share("expected", "total")[0]
-    bar = float(scale * (profile.threshold or 0))
+    bar = float(
+        scale * np.nan_to_num(whole.share("thresholds", "screened")[0], nan=profile.threshold or 0)
+    )
     names = [c.name for c in settings.characteristics]
-    groups = _group_table(stacked([cohorts[names] for cohorts in periods.values()]), every, bar)
+    groups = _group_table(stacked([cohorts[names] for cohorts in periods.values()]), every, scale)
     calibration = pd.concat(
         [_calibration(x, table) for x, table in rows.items()], ignore_index=True
     )
 
     notes = []
+    if profile.plan:
+        notes.append(
+            "Under the roster's plan, each group is held to the mean of the thresholds that its "
+            "screened passengers met."
+        )
     if settings.metric != "approach_rate":
         notes.append(f"The profile ranks by {settings.metric}, which predicts no surveyed rate.")
         groups["predicted_survey_rate"] = calibration["predicted_survey_rate"] = np.nan
@@ -115,11 +123,12 @@ def _scored(profile: Profile, cohorts: pd.DataFrame, share: float) -> pd.DataFra
         score_columns(profile, columns, len(cohorts)),
         evidence_rows(cohorts, share),
     )
-    screen, risk = scores.screen, scores.risk
+    screen, risk = screened_share(scores), scores.risk
     return rows.assign(
         risk=risk,
         screen=screen,
         screened=screen * rows["total"],
+        thresholds=screen * rows["total"] * threshold_met(scores),
         expected=risk * rows["total"],
         expected_in_survey=risk * rows["surveyed"],
     )
@@ -166,9 +175,15 @@ def _groupings(keys: pd.DataFrame) -> Iterator[tuple[str, pd.Categorical]]:
             yield str(name), pd.Categorical.from_codes(np.searchsorted(tops, column), labels)
 
 
-def _group_table(keys: pd.DataFrame, rows: pd.DataFrame, bar: float) -> pd.DataFrame:
+def _group_table(keys: pd.DataFrame, rows: pd.DataFrame, scale: float) -> pd.DataFrame:
     screen = rows["screen"].to_numpy()
-    picked, tables, chosen, floors, exposed = rows[screen], [], [], [], []
+    # Under a roster's plan only a share of a cohort is screened, and its evidence counts as much.
+    picked = rows.mul(screen, axis=0).assign(
+        squares=rows["squares"] * screen**2,
+        screened=rows["screened"],
+        thresholds=rows["thresholds"],
+    )
+    tables, chosen, floors, exposed = [], [], [], []
     for name, levels in _groupings(keys):
         codes, size = levels.codes.astype(np.intp), len(levels.categories)
         evidence = Evidence.by(rows, codes, size)
@@ -176,7 +191,7 @@ def _group_table(keys: pd.DataFrame, rows: pd.DataFrame, bar: float) -> pd.DataF
         labels = {"characteristic": name, "level": levels.categories}
         tables.append(pd.DataFrame(labels | _rates(evidence) | past))
         floors.append(evidence.discreet().on_arrival()[1])
-        sent = Evidence.by(picked, codes[screen], size)
+        sent = Evidence.by(picked, codes, size)
         chosen.append(sent.discreet().sums)
         # The group's rate and that of its screened passengers would give the rate of the rest.
         exposed.append(
@@ -189,6 +204,7 @@ def _group_table(keys: pd.DataFrame, rows: pd.DataFrame, bar: float) -> pd.DataF
 
     port = table.iloc[0]
     tests = max(int((screened.sums["svy"] > 0).sum()), 1)
+    bar = scale * screened.share("thresholds", "screened")
     contradicted = screened.on_arrival(tail=FALSE_MARKS / tests)[2] < bar
     targeted = table["screened_share"] > port["screened_share"] * (1 + 1e-12)
     riskier = np.concatenate(floors) > port["arrival_rate"]

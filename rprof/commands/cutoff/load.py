@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,14 +11,16 @@ import pandas as pd
 from rprof.arrays import Floats
 from rprof.commands.cutoff.settings import CutoffSettings
 from rprof.commands.cutoff.summary import summarise_load
-from rprof.commands.cutoff.timetable import HOURS, Timetable
 from rprof.errors import InputError, SettingsError, listed
 from rprof.io.airports import countries_of
 from rprof.io.volumes import Arrivals, MonthlyArrivals
 from rprof.months import month_runs
+from rprof.profiling.plan import HOURS
 from rprof.profiling.profile import Profile
 from rprof.profiling.scoring import Scores, score_columns
+from rprof.profiling.shares import screened_by_slot, screened_share
 from rprof.profiling.threshold import Ranking
+from rprof.profiling.timetable import Timetable
 from rprof.settings.generate import Settings
 
 
@@ -39,16 +41,18 @@ class ScreeningLoad:
     unscheduled: pd.DataFrame
     notes: tuple[str, ...]
     profile: Profile
-    listed: ListLoad | None  # at the profile's own threshold, if it has one
+    listed: ListLoad | None  # under the profile's own threshold and plan, if it has one
 
     def __repr__(self) -> str:
         return f"<ScreeningLoad at {len(self.cutoffs)} rates>"
 
     def summary(self) -> str:
         """The load at each rate, as the command prints it."""
-        return summarise_load(
-            self.listed and self.listed.totals, self.cutoffs, self.flight_load, self.notes
-        )
+        notes = list(self.notes)
+        if plan := self.profile.plan:
+            notes.append(f"The list follows a roster's plan, {plan}. The other rates do not.")
+        totals = self.listed and self.listed.totals
+        return summarise_load(totals, self.cutoffs, self.flight_load, notes)
 
 
 def plan_load(
@@ -75,8 +79,9 @@ def plan_load(
     ranking, expected = scores.ranking(total), total * scores.risk
     capture, share = ranking.share_above(expected), ranking.passengers / total.sum()
 
-    def screened_by_service(cut: int) -> Floats:
-        return timetable.by_service(total * ranking.screen(cut))
+    def busiest_at(cut: int) -> float:
+        screened = timetable.by_slot(timetable.by_service(total * ranking.screen(cut)))
+        return float(timetable.cells(screened).max())
 
     rates = [x for x in settings.screen_rate if not skip_unfit or x * (1 + 1e-12) >= share[0]]
     chosen = [
@@ -84,9 +89,7 @@ def plan_load(
         for x in rates or [1] * skip_unfit
     ]
     if limit := settings.capacity_per_hour:
-        cut = _highest_that_fits(
-            lambda cut: timetable.cells(screened_by_service(cut)).max(), limit, len(share)
-        )
+        cut = _highest_that_fits(busiest_at, limit, len(share))
         chosen.append(("capacity_per_hour", share[cut], cut))
     if settings.capture:
         if (cut := int(np.searchsorted(capture, settings.capture * (1 - 1e-12)))) == len(capture):
@@ -98,6 +101,7 @@ def plan_load(
     trained = _training_ranking(profile, training()) if searched else None
 
     everyone = timetable.by_service(total)
+    landing = timetable.by_slot(everyone)
 
     def totals(heat_map: pd.DataFrame, screened: Floats, caught: Any) -> dict[str, Any]:
         busiest = heat_map.loc[heat_map["screened"].idxmax()]
@@ -116,8 +120,8 @@ def plan_load(
     within = timetable.by_service_up_to(total, ranking.first_to_take(cuts), len(cuts))
     for goal, rate, cut in chosen:
         screened = within[np.searchsorted(cuts, cut)]
-        maps[rate] = _heat_map(timetable, rate, everyone, screened)
-        flights[rate] = _flights(timetable, rate, everyone, screened)
+        tables = timetable, rate, landing, timetable.by_slot(screened)
+        maps[rate], flights[rate] = _heat_map(*tables), _flights(*tables)
         cutoffs.append(
             {
                 "screen_rate": rate,
@@ -138,8 +142,10 @@ def plan_load(
 
     own = None
     if profile.threshold is not None:
-        screened = timetable.by_service(total * (screen := scores.screen))
-        tables = timetable, screened.sum() / total.sum(), everyone, screened
+        screen = screened_share(scores, replace(arrivals, schedule=schedule))
+        screened = timetable.by_service(total * screen)
+        by_slot = screened_by_slot(scores, total, timetable)
+        tables = timetable, screened.sum() / total.sum(), landing, by_slot
         row = totals(heat_map := _heat_map(*tables), screened, expected @ screen / expected.sum())
         own = ListLoad(
             pd.DataFrame([{"threshold": profile.threshold, **row, "profile": profile.id}]),
@@ -219,8 +225,8 @@ def _flights(timetable: Timetable, rate: float, everyone: Floats, screened: Floa
             "hour": slots["hour"],
             "flt": slots["flt"].astype("str"),
             "origin_airport": slots["airport"].astype("str").fillna(""),
-            "passengers": timetable.by_slot(everyone),
-            "screened": timetable.by_slot(screened),
+            "passengers": everyone,
+            "screened": screened,
         }
     )
     sums = table[table["passengers"] > 0].groupby(list(table)[:5], as_index=False).sum()

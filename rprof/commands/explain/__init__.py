@@ -19,6 +19,9 @@ class Explain(Command):
         click.Option(["--origin", "--citizenship", "origin"], help="The citizenship."),
         click.Option(["--gender"], help="F, M, or another code."),
         click.Option(["--age"], help="In years."),
+        click.Option(["--date"], help="Of the arrival, for a roster's plan: 2019-08-15."),
+        click.Option(["--weekday"], help="In place of the date."),
+        click.Option(["--time"], help="As scheduled, if the flight lands twice that day: 06:05."),
         click.Option(
             ["--set", "others"],
             metavar="NAME=VALUE",

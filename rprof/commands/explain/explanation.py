@@ -8,12 +8,15 @@ from typing import Any
 import pandas as pd
 
 from rprof.errors import SettingsError, listed
+from rprof.io.arrival_times import WHEN_COLUMNS
 from rprof.io.codes import canonical
 from rprof.io.raw import RawTable, as_text
+from rprof.io.times import hour_name
 from rprof.names import header_key, label
 from rprof.pathway import Pathway, in_its_own_words, pathway
+from rprof.profiling.plan import Landing, Plan
 from rprof.profiling.profile import Profile, Slope
-from rprof.profiling.scoring import STATES, passenger_layout, score_table
+from rprof.profiling.scoring import ARRIVAL_STATES, STATES, needed_by, passenger_layout, score_table
 from rprof.text import table_lines, wrapped
 
 
@@ -24,11 +27,12 @@ class Explanation:
     baseline_odds: float
     parts: pd.DataFrame  # characteristic, value, multiplier, total, szrscrn, svy, svylkg, note
     risk: float
-    threshold: float
+    threshold: float  # the one that applied
     screen: bool
     decided_by: str
     reason: str  # the row of the policy, if that decided
     profile: Profile
+    arrival: str = ""  # under a roster's plan, why that threshold
     pathway: Pathway = field(default_factory=pathway)
 
     @property
@@ -63,6 +67,7 @@ class Explanation:
         )
         side = "above" if self.risk > self.threshold else "not above"
         why = f"the risk is {side} the threshold of {self.threshold:.3%}."
+        why = f"{why} {self.arrival}".strip()
         if self.decided_by == "policy":
             why = f"the policy decides. {self.reason}. For the record, {why}"
         elif self.decided_by == "unseen":
@@ -86,12 +91,16 @@ class Explanation:
 
 
 def explain_passenger(profile: Profile, passenger: Mapping[str, Any]) -> Explanation:
-    names = [term.name for term in profile.terms]
+    names = [characteristic.name for characteristic in needed_by(profile)]
     given = {header_key(name): value for name, value in passenger.items()}
     if missing := [name for name in names if header_key(name) not in given]:
         raise SettingsError(f"This profile also needs {listed(missing)}. It uses {listed(names)}.")
     row = pd.DataFrame({name: [given[header_key(name)]] for name in names})
-    table = RawTable.from_frame(row, passenger_layout(profile, every_row=True), "passenger")
+    layout = passenger_layout(profile, every_row=True)
+    for name in WHEN_COLUMNS.keys() & set(layout.optional):
+        for key in given.keys() & set(map(header_key, layout.spellings(name))):
+            row[name] = [given[key]]
+    table = RawTable.from_frame(row, layout, "passenger")
     scores = score_table(profile, table)
 
     baseline, lines = profile.intercept, []
@@ -114,13 +123,26 @@ def explain_passenger(profile: Profile, passenger: Mapping[str, Any]) -> Explana
 
     columns = ["characteristic", "value", "multiplier", "total", "szrscrn", "svy", "svylkg", "note"]
     rule = profile.policy.rows[scores.policy_row[0]] if scores.policy_row[0] >= 0 else None
+    plan, number = profile.plan, scores.landing[0]
+    landing = plan.landings[number] if plan and number >= 0 else None
     return Explanation(
         math.exp(baseline),
         pd.DataFrame(lines, columns=columns),
         float(scores.risk[0]),
-        profile.threshold or 0.0,
+        landing.threshold if landing else profile.threshold or 0.0,
         bool(scores.screen[0]),
         str(scores.decided_by[0]),
         f"From {rule.source}: {rule}" if rule else "",
         profile,
+        _why_that_threshold(plan, landing, ARRIVAL_STATES[scores.arrival_state[0]]) if plan else "",
     )
+
+
+def _why_that_threshold(plan: Plan, landing: Landing | None, state: str) -> str:
+    if landing is None:
+        lacking = "no date or weekday was given that can be read"
+        cause = lacking if state == "date unknown" else "the roster's plan has no such arrival"
+        return f"That is the profile's single threshold, since {cause}."
+    when = "" if plan.per_flight else f" on {hour_name(landing.weekday, landing.hour)}"
+    doubt = " With no time given, it is the highest of the flight's that day." if state else ""
+    return f"That is the roster's plan for {landing.flt}{when}.{doubt}"

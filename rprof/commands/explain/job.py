@@ -16,7 +16,8 @@ def explain(profile: Any, passenger: Mapping[str, Any], **settings: Any) -> Expl
 
 
 def compute(job: Job) -> Explanation:
-    usual = {x: job.options[x] for x in ("flt", "origin", "gender", "age") if x in job.options}
+    names = ("flt", "origin", "gender", "age", "date", "weekday", "time")
+    usual = {x: job.options[x] for x in names if x in job.options}
     return explain_passenger(job.profile, usual | job.options["others"])
 
 

@@ -43,6 +43,8 @@ def _screening(findings: Findings) -> Iterator[Decision]:
     ]
     most = f" The largest groups: {'; '.join(mainly)}." if mainly else ""
     detail = f"Those with a risk above {profile.threshold:.2%}.{most}"
+    if profile.plan:
+        detail = f"Those with a risk above their arrival's threshold in the roster's plan.{most}"
     yield Decision("Who to screen", f"{outlook.share:.1%} of {pathway().units}", detail)
 
     if outlook.per_day is None:

@@ -9,12 +9,12 @@ from typing import Any
 from rprof.command import Command, Job, commands_of
 from rprof.commands.cutoff.load import plan_load
 from rprof.commands.cutoff.settings import CutoffSettings
-from rprof.commands.cutoff.sources import load_countries, load_schedule
 from rprof.commands.report import port_of, results_of
 from rprof.commands.report.findings import Findings
 from rprof.commands.report.page import render
 from rprof.commands.report.slider import slider_rates
 from rprof.errors import InputError
+from rprof.io.arrivals import load_countries, load_schedule
 from rprof.io.volumes import MonthlyArrivals
 from rprof.months import month_runs
 from rprof.pathway import pathway
@@ -99,7 +99,9 @@ def _add_draft(findings: Findings, project: Project, profile: Profile) -> None:
     record = project.record("generate")
     why = record and project.why_stale(record)
     # A new policy gives the draft a new id, though its record is here.
-    if not record or (record.remarks.get("made") != profile.id and not project.why_behind(record)):
+    if not record or (
+        record.remarks.get("made") != profile.unplanned.id and not project.why_behind(record)
+    ):
         findings.problems.append(
             "This folder has no record of the data that the profile was made from. "
             "rprof generate leaves one."

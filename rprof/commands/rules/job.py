@@ -91,6 +91,11 @@ def tell(job: Job, result: Export) -> Iterator[str]:
     yield f"The list, of {len(result.rules.rules):,} rows, is in {listed}"
     levels = result.place(files.LEVELS).name
     yield f"In it, (unseen) stands for any level that {levels} does not list."
+    if "weekday" in result.rules.rules:
+        yield wrapped(
+            "It follows the roster's plan, so each row holds on one weekday, for arrivals that "
+            "are scheduled from hour_from to hour_to, to the nearest hour."
+        )
     if turning := job.profile.policy.turning_days(job.profile.day)[1:]:
         yield wrapped(f"The policy changes on {turning[0]}. Write the list again on that day.")
     if result.changes:

@@ -1,19 +1,23 @@
 """A profile as the static list that an alert system loads, and the change between two lists."""
 
 import math
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
 
-from rprof.arrays import Ints, Mask
+from rprof.arrays import Floats, Ints, Mask
 from rprof.errors import SettingsError, listed
 from rprof.io.cohorts import OLDEST
+from rprof.io.times import WEEKDAYS
 from rprof.io.volumes import Arrivals
 from rprof.pathway import Pathway, in_its_own_words, pathway
+from rprof.profiling.plan import HOURS, Plan, When
 from rprof.profiling.profile import Profile
-from rprof.profiling.scoring import id_column, score_columns
+from rprof.profiling.scoring import Scores, id_column, score_columns
+from rprof.profiling.shares import NO_CHANGE, screened_share
 from rprof.text import table_lines
 
 ANY_OTHER = "(unseen)"  # lower case, so no code can be mistaken for it
@@ -73,6 +77,8 @@ class Grid:
         seen: dict[str, set[str]] = {}
         for term in (term for profile in profiles for term in profile.categories):
             seen.setdefault(term.name, set()).update(term.levels)
+        for plan in (profile.plan for profile in profiles if profile.plan):
+            seen.setdefault("flt", set()).update(plan.flights)
         # A level that only the policy names needs rows of its own too.
         for row in (row for profile in profiles for row in profile.policy.rows):
             for name, code in row.codes.items():
@@ -93,19 +99,24 @@ class Grid:
             for (name, levels), numbers in zip(self.levels.items(), codes, strict=True)
         }
 
-    def screened(self, profile: Profile, combinations: Ints) -> Mask:
-        """The decision for each combination at each age."""
+    def scores(self, profile: Profile, combinations: Ints) -> Scores:
+        """With a row for each age, and a column for each combination."""
         columns = {"age": AGES[:, np.newaxis], **self.columns(combinations)}
-        screen = score_columns(profile, columns, len(combinations)).screen
-        return np.broadcast_to(screen, (len(AGES), len(combinations))).T
+        return score_columns(profile, columns, len(combinations))
 
-    def ranges(self, chosen: Callable[[Ints], Mask]) -> tuple[pd.DataFrame, Ints]:
+    def of_flights(self, flights: list[str]) -> Ints:
+        return np.flatnonzero(self.columns(np.arange(self.size))["flt"].isin(flights))
+
+    def ranges(
+        self, chosen: Callable[[Ints], Mask], among: Ints | None = None
+    ) -> tuple[pd.DataFrame, Ints]:
         """The runs of ages for which `chosen` holds, and the combination that each belongs to."""
-        found = []
-        for start in range(0, self.size, BLOCK):
-            mask = chosen(np.arange(start, min(start + BLOCK, self.size)))
+        among, found = np.arange(self.size) if among is None else among, []
+        for start in range(0, len(among), BLOCK):
+            block = among[start : start + BLOCK]
+            mask = np.broadcast_to(chosen(block), (len(AGES), len(block))).T
             rows, ages = np.nonzero(np.diff(mask, prepend=False, append=False))
-            found.append(np.column_stack([start + rows[::2], ages[::2], ages[1::2] - 1]))
+            found.append(np.column_stack([block[rows[::2]], ages[::2], ages[1::2] - 1]))
         combinations, first, last = np.concatenate(found).T
         table = {**self.columns(combinations), "age_from": first, "age_to": last}
         return pd.DataFrame(table), combinations
@@ -122,32 +133,69 @@ class Grid:
 
 def make_rules(profile: Profile) -> Rules:
     grid = Grid([profile])
-    rules, _ = grid.ranges(lambda rows: grid.screened(profile, rows))
+    if profile.plan and not profile.plan.per_flight:
+        rules = pd.concat(_by_arrival(grid, profile, profile.plan), ignore_index=True)
+    else:
+        rules, _ = grid.ranges(lambda rows: grid.scores(profile, rows).screen)
     levels = [(name, level) for name, levels in grid.levels.items() for level in levels[:-1]]
     tables = rules, pd.DataFrame(levels, columns=["characteristic", "level"])
     return Rules(*(table.assign(profile=id_column(profile, len(table))) for table in tables))
 
 
+def _by_arrival(grid: Grid, profile: Profile, plan: Plan) -> Iterator[pd.DataFrame]:
+    """Each weekday's rules for any hour, and then those that hold only for some of its hours."""
+
+    def rules(weekday: int, hours: Sequence[int], among: Ints | None = None) -> pd.DataFrame:
+        def chosen(rows: Ints) -> Mask:
+            scores = grid.scores(profile, rows)
+            all_day = replace(scores, when=When(weekday)).screen
+            if among is None:
+                return all_day
+            return replace(scores, when=When(weekday, hours[0])).screen & ~all_day
+
+        table, _ = grid.ranges(chosen, among)
+        day = pd.Categorical.from_codes(np.full(len(table), weekday), pd.Index(WEEKDAYS))
+        return table.assign(weekday=day, hour_from=hours[0], hour_to=hours[-1])
+
+    flights, clock = pd.Categorical(list(plan.flights)), np.arange(HOURS)
+    for weekday in range(7):
+        yield rules(weekday, range(HOURS))
+        found = plan.locate(flights, When(weekday, clock[:, np.newaxis]))[0]
+        spans = defaultdict(list)
+        for flight, landings in zip(flights, found.T, strict=True):
+            thresholds = plan.thresholds[landings]
+            for number in np.unique(landings[thresholds < thresholds.max()]):
+                spans[tuple(clock[landings == number])].append(flight)
+        for hours, codes in sorted(spans.items()):
+            yield rules(weekday, hours, grid.of_flights(codes))
+
+
 def compare_rules(old: Profile, new: Profile, arrivals: Arrivals) -> RuleChanges:
+    """Under a plan, a cohort enters the list when a greater share of it is screened."""
     grid, rows = Grid([old, new]), len(arrivals.total)
-    before, after = (score_columns(p, arrivals.columns, rows).screen for p in (old, new))
+    scores = [score_columns(profile, arrivals.columns, rows) for profile in (old, new)]
+    before, after = map(screened_share, scores)
     ages = arrivals.columns["age"].astype(int) if old.slopes or new.slopes else 0
     places = grid.locate(arrivals) * len(AGES) + ages
 
-    def moves(onto: Profile, off: Profile, moved: Mask, change: str) -> pd.DataFrame:
-        table, combinations = grid.ranges(
-            lambda rows: grid.screened(onto, rows) & ~grid.screened(off, rows)
-        )
+    def moves(onto: Profile, off: Profile, rise: Floats, change: str) -> pd.DataFrame:
+        def rises(rows: Ints) -> Mask:
+            more, less = (screened_share(grid.scores(x, rows)) for x in (onto, off))
+            return more - less > NO_CHANGE
+
+        (table, combinations), moved = grid.ranges(rises), rise > NO_CHANGE
         starts = combinations * len(AGES) + table["age_from"].to_numpy()
         # The spare bin at the front takes anyone who falls before every range.
         bins = np.searchsorted(starts, places[moved], side="right")
-        passengers = np.bincount(bins, arrivals.total[moved], len(table) + 1)[1:]
+        passengers = np.bincount(bins, (arrivals.total * rise)[moved], len(table) + 1)[1:]
         return table.assign(change=change, passengers_per_day=passengers / arrivals.days)
 
     changes = pd.concat(
-        [moves(new, old, after & ~before, "enters"), moves(old, new, before & ~after, "leaves")]
+        [moves(new, old, after - before, "enters"), moves(old, new, before - after, "leaves")]
     )
-    old_load, new_load = (float(arrivals.total @ x / arrivals.days) for x in (before, after))
+    old_load, new_load = (
+        float(arrivals.total @ screened_share(x, arrivals) / arrivals.days) for x in scores
+    )
     changes = changes.assign(old_profile=old.id, profile=new.id)
     return RuleChanges(
         changes.sort_values(

@@ -59,8 +59,12 @@ def tell(job: Job, scored: pd.DataFrame) -> Iterator[str]:
     yield f"Scored {len(scored):,} rows: {int(scored['screen'].sum()):,} to screen."
     if by_policy := int((scored["decided_by"] == "policy").sum()):
         yield f"The policy decided {by_policy:,} rows."
+    if job.profile.plan:
+        yield f"The roster's plan decided {(scored['decided_by'] == 'roster').sum():,} rows."
     flagged = scored["unseen"].value_counts().drop("", errors="ignore")
     if flagged.any():
         yield f"{flagged.sum():,} rows are flagged in the unseen column:"
         yield from (f"  {n:,}: {reason}" for reason, n in flagged.head(REASONS_SHOWN).items())
+    if any("date unknown" in reason for reason in flagged.index[flagged > 0]):
+        yield "A row with no date or weekday gets the single threshold, not the plan's."
     yield f"The scores are in {_output(job)}"

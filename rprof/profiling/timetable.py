@@ -7,12 +7,12 @@ import pandas as pd
 
 from rprof.arrays import Floats, Ints
 from rprof.io.schedules import one_row_per_weekday
-from rprof.io.times import WEEKDAYS
+from rprof.io.times import WEEKDAYS, nearest_hour
 from rprof.io.volumes import MonthlyArrivals
 from rprof.months import year_and_month
+from rprof.profiling.plan import HOURS
 
 AVERAGE_DAY = "average day"
-HOURS = 25  # 23:30 onward is hour 24 of the same day
 
 
 class Timetable:
@@ -42,24 +42,29 @@ class Timetable:
         count = np.where(slots["day"] > 0, 1, occurrences[slots["position"], slots["weekday"]])
         service = slots["flight"] * len(months) + slots["position"]
         seats = slots["seats"].where(slots["seats"] > 0)
-        weight = count * seats.fillna(seats.groupby(service).transform("mean")).fillna(1)
+        seats = seats.fillna(seats.groupby(service).transform("mean"))
+        weight = count * seats.fillna(1)
 
         self.columns = WEEKDAYS if self.has_weekdays else (AVERAGE_DAY,)
         self.days = (
             occurrences.sum(axis=0) if self.has_weekdays else occurrences.sum(keepdims=True)[0]
         )
         column = slots["weekday"] * self.has_weekdays
-        self.slots = slots[["flt", "airport"]].assign(
-            column=column, hour=(slots["minutes"] + 30) // 60
+        self.slots = slots[["flt", "airport", "weekday"]].assign(
+            column=column,
+            hour=nearest_hour(slots["minutes"]),
+            landings=count,
+            seats=count * seats,
         )
-        self._service = service.to_numpy()
-        self._share = (
-            weight / weight.groupby(service).transform("sum") / self.days[column]
-        ).to_numpy()
+        self.occurrences = occurrences
+        self.slot_service = service.to_numpy()
+        # Of its service's passengers: in all, and on an average such weekday.
+        self.slot_share = (weight / weight.groupby(service).transform("sum")).to_numpy()
+        self.daily_share = self.slot_share / self.days[column]
         self._services = len(flights.categories) * len(months)
         position = np.searchsorted(months, np.arange(months[-1] + 1))
         self.service_of_row = flights.codes.astype(np.intp) * len(months) + position[arrivals.month]
-        self.scheduled = np.isin(np.arange(self._services), self._service)
+        self.scheduled = np.isin(np.arange(self._services), self.slot_service)
 
     def by_service(self, counts: Floats) -> Floats:
         """A service is one flight in one month."""
@@ -73,10 +78,10 @@ class Timetable:
 
     def by_slot(self, by_service: Floats) -> Floats:
         """Per average such weekday, for each row of `slots`."""
-        return np.asarray(by_service[self._service] * self._share)
+        return np.asarray(by_service[self.slot_service] * self.daily_share)
 
-    def cells(self, by_service: Floats) -> Floats:
+    def cells(self, by_slot: Floats) -> Floats:
         """The heat map, with a row for each weekday and a column for each hour."""
         cell = (self.slots["column"] * HOURS + self.slots["hour"]).to_numpy(dtype=np.intp)
-        sums = np.bincount(cell, self.by_slot(by_service), len(self.columns) * HOURS)
+        sums = np.bincount(cell, by_slot, len(self.columns) * HOURS)
         return np.asarray(sums, dtype=float).reshape(-1, HOURS)
