@@ -37,7 +37,7 @@ from rprof.project.request import Options as Options
 from rprof.project.request import Request
 from rprof.project.resolver import Layer, still_standing
 from rprof.project.staging import Staging, staged
-from rprof.settings.checked import Checked, as_stored
+from rprof.settings.checked import Checked, as_stored, given_in
 from rprof.settings.reading import ReadingSettings, reading_as
 from rprof.text import settings_line, wrapped
 
@@ -107,6 +107,10 @@ class Command:
     def made(self, record: Record) -> bool:
         return not self.is_group and f"{record.name} ".startswith(f"{self.name} ")
 
+    def completed(self, project: Project, options: Options) -> Options:
+        """Its options, with any that it takes from an earlier call."""
+        return options
+
     def steps(self, project: Project, options: Options) -> list[Options]:
         """The options for each of its steps, given those of `run`."""
         return [{x: options[x] for kind in self.settings for x in kind.names() if x in options}]
@@ -164,7 +168,8 @@ class Job(Request):
         carried: Layer = NOTHING,
     ) -> None:
         earlier = None if command.follows_draft else carried
-        super().__init__(project, options or {}, command.settings, command.section, earlier)
+        options = command.completed(project, given_in(options or {}))
+        super().__init__(project, options, command.settings, command.section, earlier)
         self.command, self.progress = command, progress
 
     @cached_property

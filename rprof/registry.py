@@ -18,6 +18,7 @@ FOLDERS = (
     "run",
     "prepare",
     "generate",
+    "roster",
     "adopt",
     "history",
     "dismiss",

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from rprof.arrays import Floats, Ints
+from rprof.io.dates import day_of_week
 from rprof.io.schedules import one_row_per_weekday
 from rprof.io.times import WEEKDAYS, nearest_hour
 from rprof.io.volumes import MonthlyArrivals
@@ -15,35 +16,47 @@ from rprof.profiling.plan import HOURS
 AVERAGE_DAY = "average day"
 
 
+def weekdays_in(months: Ints) -> Ints:
+    """How many Mondays, Tuesdays and so on each month has."""
+    ranges = np.array([calendar.monthrange(*year_and_month(m)) for m in months], int).reshape(-1, 2)
+    first_weekday, length = ranges[:, :1], ranges[:, 1:]
+    return np.asarray((length - (np.arange(7) - first_weekday) % 7 + 6) // 7)
+
+
+def _by_weekday(schedule: pd.DataFrame) -> pd.DataFrame:
+    """A row for each weekday, with its `landings` in the month and their `seats` in all."""
+    by_date = 2 ** day_of_week(schedule["month"].to_numpy(), schedule["day"].to_numpy())
+    kinds = [schedule["day"] > 0, schedule["weekdays"] == 0]
+    weekdays = np.select(kinds, [by_date, 0b1111111], schedule["weekdays"])
+    slots = one_row_per_weekday(schedule.assign(weekdays=weekdays)).reset_index(drop=True)
+    months, position = np.unique(slots["month"], return_inverse=True)
+    count = np.where(slots["day"] > 0, 1, weekdays_in(months)[position, slots["weekday"]])
+    seats = slots["seats"].where(slots["seats"] > 0)
+    seats = seats.fillna(seats.groupby([slots["flt"], slots["month"]]).transform("mean"))
+    return slots.assign(landings=count, seats=count * seats)
+
+
+def services_in(schedule: pd.DataFrame) -> pd.DataFrame:
+    """Each flight in each month: its airport, its landings, and its seats if they are known."""
+    slots = _by_weekday(schedule).astype({"flt": "str", "airport": "str", "month": int})
+    services = slots.groupby(["flt", "month"])
+    sums = services[["landings", "seats"]].sum(min_count=1)
+    return sums.assign(airport=services["airport"].last().fillna("")).reset_index()
+
+
 class Timetable:
     """Spreads any count that is held row by row in `arrivals` over weekdays and hours."""
 
     def __init__(self, arrivals: MonthlyArrivals, schedule: pd.DataFrame) -> None:
         months, flights = np.array(arrivals.months), arrivals.columns["flt"]
-        first_weekday, length = np.array(
-            [calendar.monthrange(*year_and_month(m)) for m in months]
-        ).T
-        # How many Mondays, Tuesdays and so on each month has.
-        occurrences = (
-            length[:, np.newaxis] - (np.arange(7) - first_weekday[:, np.newaxis]) % 7 + 6
-        ) // 7
-
         flight = flights.categories.get_indexer(schedule["flt"].astype("str"))
         slots = schedule.assign(flight=flight)[(flight >= 0) & schedule["month"].isin(months)]
-        slots = slots.assign(position=np.searchsorted(months, slots["month"]))
-        dated = slots["day"] > 0
-        undated = ~dated & (slots["weekdays"] == 0)
+        undated = (slots["day"] == 0) & (slots["weekdays"] == 0)
         self.has_weekdays = not undated.all()
         self.rows_without_weekday = int(undated.sum())
-        by_date = 2 ** ((first_weekday[slots["position"]] + slots["day"] - 1) % 7)
-        weekdays = np.select([dated, undated], [by_date, 0b1111111], slots["weekdays"])
-        slots = one_row_per_weekday(slots.assign(weekdays=weekdays)).reset_index(drop=True)
-
-        count = np.where(slots["day"] > 0, 1, occurrences[slots["position"], slots["weekday"]])
-        service = slots["flight"] * len(months) + slots["position"]
-        seats = slots["seats"].where(slots["seats"] > 0)
-        seats = seats.fillna(seats.groupby(service).transform("mean"))
-        weight = count * seats.fillna(1)
+        slots, occurrences = _by_weekday(slots), weekdays_in(months)
+        service = slots["flight"] * len(months) + np.searchsorted(months, slots["month"])
+        weight = slots["seats"].fillna(slots["landings"])
 
         self.columns = WEEKDAYS if self.has_weekdays else (AVERAGE_DAY,)
         self.days = (
@@ -53,8 +66,6 @@ class Timetable:
         self.slots = slots[["flt", "airport", "weekday"]].assign(
             column=column,
             hour=nearest_hour(slots["minutes"]),
-            landings=count,
-            seats=count * seats,
         )
         self.occurrences = occurrences
         self.slot_service = service.to_numpy()

@@ -1,4 +1,5 @@
 from dataclasses import asdict
+from pathlib import Path
 
 from rprof.command import STEP_BY_STEP, Command, Job, Options
 from rprof.commands.cutoff.settings import CutoffSettings
@@ -28,6 +29,10 @@ class Cutoff(Command):
 
     def obstacle(self, job: Job) -> str | None:
         return super().obstacle(job) if job.pathway.has_flights else "there is no timetable"
+
+    def inputs(self, job: Job) -> list[Path]:
+        """Another season's schedule is compared with the usual one."""
+        return [*super().inputs(job), job.project.find(files.SCHEDULE)]
 
     def steps(self, project: Project, options: Options) -> list[Options]:
         """A rate that is given to `run` joins the others."""

@@ -92,8 +92,8 @@ def _heat_maps(
                 panel_width / width,
                 ROW_HEIGHT * len(hours) / height,
             )
-            _draw_map(axes := figure.add_axes(box), grid, highest, colours)
-            _label_map(axes, name, days, hours)
+            draw_map(axes := figure.add_axes(box), grid, highest, colours)
+            label_map(axes, name, days, hours)
         return as_pdf(figure)
 
 
@@ -102,7 +102,7 @@ def _write(axes: Axes, texts: list[str], x: ArrayLike, y: ArrayLike, colour: str
     axes.add_artist(Labels(texts, places, axes.transData, 8, colour=colour))
 
 
-def _draw_map(axes: Axes, values: Floats, highest: float, colours: str) -> None:
+def draw_map(axes: Axes, values: Floats, highest: float, colours: str) -> None:
     rows, columns = values.shape
     shaded = np.ma.masked_equal(values, 0)
     axes.pcolormesh(shaded, cmap=colours, vmin=0, vmax=highest, edgecolors="white", linewidth=0.5)
@@ -120,7 +120,7 @@ def _draw_map(axes: Axes, values: Floats, highest: float, colours: str) -> None:
         )
 
 
-def _label_map(axes: Axes, name: str, days: list[str], hours: range) -> None:
+def label_map(axes: Axes, name: str, days: list[str], hours: range) -> None:
     _write(axes, [day.split("-")[-1] for day in days], np.arange(len(days)) + 0.5, -0.5)
     places = np.column_stack([np.full(len(hours), -0.015), np.arange(len(hours)) + 0.5])
     times = [f"{hour:02}:00" for hour in hours]

@@ -1,16 +1,20 @@
 """The screening load at each rate, as tables and heat maps."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
 from rprof.command import Job
-from rprof.commands.cutoff.load import ScreeningLoad
+from rprof.commands.cutoff.load import ScreeningLoad, plan_load
 from rprof.commands.cutoff.settings import CutoffSettings
-from rprof.commands.cutoff.sources import plan_from_sources
+from rprof.commands.cutoff.sources import Sources
 from rprof.figures.artist import arrays_of, draw
-from rprof.profiling.profile import as_profile
+from rprof.io.arrivals import load_countries, load_training
+from rprof.io.reading import Source
+from rprof.io.volumes import Arrivals
+from rprof.profiling.profile import Profile, as_profile
 from rprof.project import files
 from rprof.project.staging import Staging
 from rprof.settings.pathways import takes_pathway
@@ -18,6 +22,7 @@ from rprof.settings.reading import takes_reading_settings
 from rprof.settings.unseen import take_unseen
 
 LIST_TABLES = [files.OUTPUTS / f"list_{x}.csv" for x in ("load", "screening_load", "flight_load")]
+NEW_FLIGHTS = files.OUTPUTS / "new_flights.csv"
 LIST_PLOT = files.PLOTS / "list_load.pdf"
 
 
@@ -30,29 +35,37 @@ def cutoff(
     *,
     airports: pd.DataFrame | None = None,
     train_data: pd.DataFrame | None = None,
+    past_schedule: pd.DataFrame | None = None,
     **settings: Any,
 ) -> ScreeningLoad:
     """The screening load by weekday and hour.
 
-    The settings are `screen_rate` (one or a list), `capacity_per_hour`, `capture`, `port`,
-    `unseen` and `averse_sd`. With `train_data`, a search gives the exact rate for `generate`.
+    The settings are `screen_rate` (one or a list), `capacity_per_hour`, `capture`, `estimate`,
+    `port`, `unseen` and `averse_sd`. With `train_data`, a search gives the exact rate for
+    `generate`. Where `schedule` is next season's, `past_schedule` is the one for `vol_data`.
     """
     profile = as_profile(profile, take_unseen(settings))
-    return plan_from_sources(
-        profile, vol_data, schedule, airports, train_data, CutoffSettings.of(settings)
-    )
+    sources = Sources(vol_data, schedule, airports, past_schedule, past_schedule is not None)
+    return _load(profile, sources, train_data, CutoffSettings.of(settings))
 
 
 def compute(job: Job) -> ScreeningLoad:
     job.progress("Scoring the volumes")
-    return plan_from_sources(
-        job.profile,
-        job.path(files.VOLUMES),
-        job.path(files.SCHEDULE),
-        job.optional(files.AIRPORTS),
-        job.optional(files.TRAIN_DATA),
-        job.settings(CutoffSettings),
-    )
+    train_data = job.optional(files.TRAIN_DATA)
+    return _load(job.profile, Sources.of(job), train_data, job.settings(CutoffSettings))
+
+
+def _load(
+    profile: Profile, sources: Sources, train_data: Source | None, settings: CutoffSettings
+) -> ScreeningLoad:
+    def training() -> Arrivals | None:
+        return None if train_data is None else load_training(train_data, profile.characteristics)
+
+    arrivals, new_flights, notes = sources.season(profile, settings.port, settings.estimate)
+    assert arrivals.schedule is not None
+    countries = load_countries(sources.airports)
+    load = plan_load(profile, arrivals, arrivals.schedule, settings, countries, training)
+    return replace(load, new_flights=new_flights, notes=(*load.notes, *notes))
 
 
 def write(load: ScreeningLoad, out: Staging) -> None:
@@ -67,6 +80,10 @@ def write(load: ScreeningLoad, out: Staging) -> None:
             files.OUTPUTS / "unscheduled_flights.csv": load.unscheduled,
         }
     )
+    if len(load.new_flights):
+        out.write_tables({NEW_FLIGHTS: load.new_flights})
+    else:
+        out.remove(NEW_FLIGHTS)
     if load.listed:
         listed = draw("cutoff.figures.draw_list_load", arrays_of(load.listed.screening_load))
         out.write_tables(dict(zip(LIST_TABLES, load.listed, strict=True)))

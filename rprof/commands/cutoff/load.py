@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,13 +11,14 @@ import pandas as pd
 from rprof.arrays import Floats
 from rprof.commands.cutoff.settings import CutoffSettings
 from rprof.commands.cutoff.summary import summarise_load
-from rprof.errors import InputError, SettingsError, listed
+from rprof.errors import SettingsError, listed
 from rprof.io.airports import countries_of
 from rprof.io.volumes import Arrivals, MonthlyArrivals
 from rprof.months import month_runs
 from rprof.profiling.plan import HOURS
 from rprof.profiling.profile import Profile
 from rprof.profiling.scoring import Scores, score_columns
+from rprof.profiling.season import require_scheduled
 from rprof.profiling.shares import screened_by_slot, screened_share
 from rprof.profiling.threshold import Ranking
 from rprof.profiling.timetable import Timetable
@@ -42,6 +43,7 @@ class ScreeningLoad:
     notes: tuple[str, ...]
     profile: Profile
     listed: ListLoad | None  # under the profile's own threshold and plan, if it has one
+    new_flights: pd.DataFrame = field(default_factory=pd.DataFrame)  # that were estimated
 
     def __repr__(self) -> str:
         return f"<ScreeningLoad at {len(self.cutoffs)} rates>"
@@ -70,11 +72,7 @@ def plan_load(
     `skip_unfit` passes over a rate too low to screen anyone, where that would be an error.
     """
     total, timetable = arrivals.total, Timetable(arrivals, schedule)
-    if not timetable.scheduled.any():
-        raise InputError(
-            f"The schedule has none of the volumes' flights in {month_runs(arrivals.months)}. "
-            "Check that both cover the same port and months."
-        )
+    require_scheduled(timetable, arrivals)
     scores = score_columns(profile, arrivals.columns, len(total))
     ranking, expected = scores.ranking(total), total * scores.risk
     capture, share = ranking.share_above(expected), ranking.passengers / total.sum()

@@ -1,12 +1,19 @@
 """The settings of `rprof cutoff`."""
 
+from typing import Any
+
 from pydantic.dataclasses import dataclass
 
 from rprof.settings.checked import Checked, setting
 from rprof.settings.generate import port_setting
-from rprof.settings.values import Fraction, Fractions, Positive, Text
+from rprof.settings.values import Fraction, Fractions, Positive, Switch, Text
 
 REPORT_RATES = (0.1, 0.25, 0.4)  # Figure 5.2
+
+
+def estimate_setting() -> Any:
+    text = "Estimate the passengers of scheduled flights and months that the volumes lack."
+    return setting(None, text, example=True, shown_default="with --schedules")
 
 
 @dataclass(frozen=True)
@@ -20,6 +27,7 @@ class CutoffSettings(Checked):
     capture: Fraction | None = setting(
         None, "Find the rate expected to catch this share: 0.62.", example=0.62
     )
+    estimate: Switch | None = estimate_setting()
     port: Text | None = port_setting()
 
     SECTION = "cutoff"
