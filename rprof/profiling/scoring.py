@@ -20,7 +20,7 @@ from rprof.io.raw import RawTable
 from rprof.io.volumes import FLIGHT
 from rprof.models.predictor import ByLevel, BySlope, Predictor
 from rprof.pathway import Characteristic
-from rprof.profiling.plan import UNKNOWN, When
+from rprof.profiling.matching import UNKNOWN, When, locate
 from rprof.profiling.policy import ALWAYS, Policy, PolicyRow
 from rprof.profiling.profile import Category, Profile, Slope
 from rprof.profiling.threshold import Ranking
@@ -60,7 +60,7 @@ class Scores:
     def _located(self) -> tuple[SmallInts, Mask]:
         if self.profile.plan is None or self.flights is None:
             return np.array([UNKNOWN]), np.array([False])
-        return self.profile.plan.locate(self.flights, self.when)
+        return locate(self.profile.plan, self.flights, self.when)
 
     @property
     def landing(self) -> SmallInts:
@@ -123,7 +123,7 @@ def threshold_log_odds(profile: Profile) -> float:
 
 def log_odds_of(risk: Any) -> Any:
     with np.errstate(divide="ignore"):
-        return np.log(risk) - np.log1p(-risk)
+        return np.log(risk) - np.log1p(np.negative(risk))
 
 
 def bars_of(profile: Profile) -> Floats:

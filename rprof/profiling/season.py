@@ -160,7 +160,7 @@ class _Rows:
         taken, flights, month, total = zip(*parts, strict=True)
         rows = np.concatenate(taken)
         columns = {name: column[rows] for name, column in self.known.columns.items()}
-        columns["flt"] = pd.api.types.union_categoricals(flights, sort_categories=True)
+        columns["flt"] = pd.api.types.union_categoricals(list(flights), sort_categories=True)
         when = sum(map(_days, months)), np.concatenate(month), months
         return MonthlyArrivals(columns, np.concatenate(total), *when, self.known.port, schedule)
 

@@ -9,7 +9,8 @@ import numpy as np
 
 from rprof.arrays import Floats, Ints
 from rprof.io.volumes import Arrivals, MonthlyArrivals
-from rprof.profiling.plan import Plan, When
+from rprof.profiling.matching import When, flight_numbers, locate
+from rprof.profiling.plan import Plan
 from rprof.profiling.scoring import Scores, bars_of
 from rprof.profiling.timetable import Timetable
 
@@ -63,13 +64,13 @@ def _as_planned(scores: Scores, plan: Plan) -> tuple[Any, Ints, Floats]:
     owner = np.append([plan.flights[landing.flt] for landing in plan.landings], others)
     if scores.flights is None:  # the table has no flights, so any of them may be the one
         return np.zeros(1, np.intp), (owner == others).astype(np.intp), shares
-    return plan.flight_numbers(scores.flights) % (others + 1), owner, shares
+    return flight_numbers(plan, scores.flights) % (others + 1), owner, shares
 
 
 def _landings(plan: Plan, table: Timetable) -> Any:
     slots = table.slots
     when = When(slots["weekday"].to_numpy(), slots["hour"].to_numpy())
-    return plan.locate(slots["flt"].astype("category").array, when)[0]
+    return locate(plan, slots["flt"].astype("category").array, when)[0]
 
 
 def _share_below(

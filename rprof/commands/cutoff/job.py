@@ -46,16 +46,16 @@ def cutoff(
     """
     profile = as_profile(profile, take_unseen(settings))
     sources = Sources(vol_data, schedule, airports, past_schedule, past_schedule is not None)
-    return _load(profile, sources, train_data, CutoffSettings.of(settings))
+    return load_from(profile, sources, train_data, CutoffSettings.of(settings))
 
 
 def compute(job: Job) -> ScreeningLoad:
     job.progress("Scoring the volumes")
     train_data = job.optional(files.TRAIN_DATA)
-    return _load(job.profile, Sources.of(job), train_data, job.settings(CutoffSettings))
+    return load_from(job.profile, Sources.of(job), train_data, job.settings(CutoffSettings))
 
 
-def _load(
+def load_from(
     profile: Profile, sources: Sources, train_data: Source | None, settings: CutoffSettings
 ) -> ScreeningLoad:
     def training() -> Arrivals | None:

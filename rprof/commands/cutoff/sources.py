@@ -14,8 +14,8 @@ class Sources(NamedTuple):
     volumes: Source
     schedule: Source
     airports: Source | None
-    past_schedule: Source | None  # that the volumes flew to, if `schedule` is another
-    is_another: bool
+    past_schedule: Source | None = None  # that the volumes flew to, if `schedule` is another
+    is_another: bool = False
 
     @classmethod
     def of(cls, job: Job) -> "Sources":

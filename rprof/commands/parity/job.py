@@ -10,8 +10,9 @@ import pandas as pd
 
 from rprof.command import Job
 from rprof.commands.alerts.job import require_surveys
+from rprof.commands.cutoff.job import load_from
 from rprof.commands.cutoff.settings import CutoffSettings
-from rprof.commands.cutoff.sources import plan_from_sources
+from rprof.commands.cutoff.sources import Sources
 from rprof.commands.parity.agreement import Agreement
 from rprof.commands.parity.charts import CHART_LAYOUT, compare_charts
 from rprof.commands.parity.comparison_folder import comparison_is_from_r, comparison_parity
@@ -120,7 +121,7 @@ def _load_parity(job: Job) -> Agreement:
     }
     settings = CutoffSettings(screen_rate=theirs["cutoffs"]["screen_rate"].tolist())
     tables = job.path(files.VOLUMES), job.path(files.SCHEDULE), job.optional(files.AIRPORTS)
-    ours = plan_from_sources(load_model(folder), *tables, None, settings)
+    ours = load_from(load_model(folder), Sources(*tables), None, settings)
     return compare_load(ours, theirs)
 
 

@@ -49,13 +49,13 @@ class Roster(Command):
         """With no lanes to go by, it starts from the options of the draft's plan."""
         if options.keys() & {"remove", *CAPACITY} or _files_give_lanes(project):
             return options
-        return {**_kept(project), **options}
+        return {**kept_options(project), **options}
 
     def steps(self, project: Project, options: Options) -> list[Options]:
         if not (_files_give_lanes(project) or (project.folder / files.PLAN).exists()):
             return []
         (own,) = super().steps(project, options)
-        return [{**_kept(project), **own, "draft": True}]
+        return [{**kept_options(project), **own, "draft": True}]
 
     def obstacle(self, job: Job) -> str | None:
         if not job.pathway.has_flights:
@@ -90,15 +90,17 @@ def plans_draft(job: Job) -> bool:
     return not (job.options.keys() & TRIALS or job.adoption)
 
 
+def _toml_gives_lanes(project: Project) -> bool:
+    return bool(project.said([RosterSettings]).keys() & CAPACITY)
+
+
 def _files_give_lanes(project: Project) -> bool:
-    return bool(
-        project.find(files.ROSTER).exists() or project.said([RosterSettings]).keys() & CAPACITY
-    )
+    return project.find(files.ROSTER).exists() or _toml_gives_lanes(project)
 
 
-def _kept(project: Project) -> dict[str, Any]:
-    """The options of the draft's plan. Where files give the lanes, the files are the truth."""
-    if (stored := read_plan(project.folder)) is None:
+def kept_options(project: Project) -> dict[str, Any]:
+    """Those of the draft's plan that `run` keeps. Lanes in a file are the truth."""
+    if _toml_gives_lanes(project) or (stored := read_plan(project.folder)) is None:
         return {}
     said = project.said([RosterSettings])
     kept = still_standing(stored.options, stored.saved, said, [RosterSettings])

@@ -34,7 +34,7 @@ def place_lanes(
         or most > 2 * budget
     )
     least = np.searchsorted(rooms * (1 + 1e-12), [x.needed[0] * (not overfill) for x in cells])
-    if (spare := budget - least.sum()) < 0:
+    if (spare := budget - int(least.sum())) < 0:
         raise SettingsError(
             f"Those who are always screened need at least {least.sum():,} lane-hours, which is "
             f"{-spare:,} too many. Narrow the always rows of the policy, or give --allow-overfill."

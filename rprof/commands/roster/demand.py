@@ -5,7 +5,6 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from rprof.arrays import Floats, Ints, Mask
 from rprof.io.grouping import combinations
@@ -109,8 +108,8 @@ class Demand:
         self.days = np.repeat(table.occurrences.T, HOURS, axis=0)  # by cell and month
 
     @property
-    def flights(self) -> pd.Index:
-        return pd.Index(self.arrivals.columns["flt"].categories[self.flight])
+    def flights(self) -> Any:
+        return self.arrivals.columns["flt"].categories[self.flight]
 
     def _cohorts(self, landing: int) -> slice:
         return slice(*self._starts[self.flight[landing] :][:2])
@@ -143,7 +142,7 @@ class Demand:
         return np.asarray(passengers @ (self.share[landing] * YEAR / self.arrivals.days))
 
     def of_cell(self, cell: int) -> Ladder:
-        if not len(landings := np.flatnonzero(self.cell == cell)):
+        if not (landings := np.flatnonzero(self.cell == cell).tolist()):
             return Ladder(np.zeros(0), np.zeros((1, 1)), np.zeros(1), self.floor)
         cohorts = np.r_[tuple(map(self._cohorts, landings))]
         load, yearly = (np.concatenate(list(map(x, landings))) for x in (self._load, self._yearly))
@@ -151,9 +150,9 @@ class Demand:
 
     def of_flight(self, flight: int) -> tuple[Ladder, Ints]:
         """Also a number for each of the ladder's cases. Its remainder by CELLS is the cell."""
-        landings = np.flatnonzero(self.flight == flight)
+        landings = np.flatnonzero(self.flight == flight).tolist()
         load = np.hstack(list(map(self._load, landings)))
-        yearly = np.sum(list(map(self._yearly, landings)), axis=0)
+        yearly = np.array(list(map(self._yearly, landings))).sum(axis=0)
         ladder = self._ladder(np.r_[self._cohorts(landings[0])], load, yearly)
         shape = self._overrides.shape[1], len(landings), load.shape[1] // len(landings)
         policy, landing, month = np.indices(shape).reshape(3, -1)

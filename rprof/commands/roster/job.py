@@ -9,15 +9,16 @@ import pandas as pd
 
 from rprof.command import Job
 from rprof.commands.cutoff.sources import Sources
-from rprof.commands.roster import KEPT, plans_draft, summary
+from rprof.commands.roster import KEPT, kept_options, plans_draft, summary
 from rprof.commands.roster.lanes import read_roster
 from rprof.commands.roster.planning import Planner
 from rprof.commands.roster.ports import port_jobs, share_budget
 from rprof.commands.roster.result import Roster, SharedBudget
 from rprof.commands.roster.settings import RosterSettings
-from rprof.errors import SettingsError
+from rprof.errors import SettingsError, listed
 from rprof.figures.artist import arrays_of, draw
 from rprof.io.reading import Source
+from rprof.options import flag_of
 from rprof.profiling.profile import DRAFT, Profile, as_profile
 from rprof.project import files
 from rprof.project.plans import write_plan
@@ -177,6 +178,8 @@ def _standing(job: Job, result: Planned, where: str) -> Iterator[str]:
         yield f"This is the plan in force, in {current.id}."
     elif result.kept:
         yield f"It is part of the draft, now {result.profile.id}. To put it in force: {adopt}"
+        if lost := [flag_of(x) for x in result.kept[0] if x not in kept_options(job.project)]:
+            yield f"rprof run will plan again from the folder's files, without {listed(lost)}."
     else:
         yield "This was a trial: nothing in force or in the draft has changed."
         yield f"To put such a plan in force, run this with --draft, and then: {adopt}"

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -40,6 +41,7 @@ def read_roster(source: Source, port: str | None = None) -> Floats:
     table = _with_closed_as_zero(load(source, LAYOUT, "roster"))
     checker, cells = Checker(table), table.cells
     others = [name for name in cells if name not in LAYOUT.types]
+    entries: list[tuple[Any, Any, Floats]]  # weekdays, hours and places, row by row
     if {"weekday", "hour", "capacity"} <= cells.keys():
         keys = ["weekday", "hour"]
         days = checker.parsed("weekday", _days, NOT_A_DAY)

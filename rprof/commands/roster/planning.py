@@ -53,6 +53,7 @@ class Planner:
     def roster(self, given: Floats | None) -> Roster:
         """`given` is the roster, by weekday and hour, unless the settings give the lanes."""
         settings, demand, curve = self.settings, self.demand, None
+        capacity: Any
         if given is not None:
             capacity = np.nan_to_num(given.ravel())
         elif settings.lane_hours is None:
@@ -180,7 +181,7 @@ class Planner:
         singles = {
             "one threshold that fits": fitting,
             "one threshold, as many screened": self._screening_as_many(screened, is_open),
-            "the profile's threshold": self.profile.threshold,
+            "the profile's threshold": self.profile.threshold or 0.0,
         }
         rows = []
         for name, threshold in {"plan": np.nan, **singles}.items():

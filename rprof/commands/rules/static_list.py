@@ -14,7 +14,8 @@ from rprof.io.cohorts import OLDEST
 from rprof.io.times import WEEKDAYS
 from rprof.io.volumes import Arrivals
 from rprof.pathway import Pathway, in_its_own_words, pathway
-from rprof.profiling.plan import HOURS, Plan, When
+from rprof.profiling.matching import When, locate
+from rprof.profiling.plan import HOURS, Plan
 from rprof.profiling.profile import Profile
 from rprof.profiling.scoring import Scores, id_column, score_columns
 from rprof.profiling.shares import NO_CHANGE, screened_share
@@ -160,10 +161,10 @@ def _by_arrival(grid: Grid, profile: Profile, plan: Plan) -> Iterator[pd.DataFra
     flights, clock = pd.Categorical(list(plan.flights)), np.arange(HOURS)
     for weekday in range(7):
         yield rules(weekday, range(HOURS))
-        found = plan.locate(flights, When(weekday, clock[:, np.newaxis]))[0]
+        found = locate(plan, flights, When(weekday, clock[:, np.newaxis]))[0]
         spans = defaultdict(list)
         for flight, landings in zip(flights, found.T, strict=True):
-            thresholds = plan.thresholds[landings]
+            thresholds = np.take(plan.thresholds, landings)
             for number in np.unique(landings[thresholds < thresholds.max()]):
                 spans[tuple(clock[landings == number])].append(flight)
         for hours, codes in sorted(spans.items()):
