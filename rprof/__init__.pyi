@@ -17,6 +17,7 @@ from rprof.commands.parity.job import folder_parity as folder_parity
 from rprof.commands.parity.job import parity as parity
 from rprof.commands.prepare.job import prepare as prepare
 from rprof.commands.report.job import report as report
+from rprof.commands.review.job import review as review
 from rprof.commands.roster.job import roster as roster
 from rprof.commands.rules.job import rule_changes as rule_changes
 from rprof.commands.rules.job import rules as rules

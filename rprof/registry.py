@@ -27,6 +27,7 @@ FOLDERS = (
     "explain",
     "rules",
     "compare",
+    "review",
     "audit",
     "study",
     "alerts",

@@ -1,6 +1,7 @@
 """`rprof compare`: its candidates, its refusals, and parity with compare_models.R."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -24,14 +25,19 @@ import rprof
 from rprof.commands.compare import terms
 from rprof.commands.compare.gain import Gain, Ranks
 from rprof.commands.compare.historical import _groups, smoothed
+from rprof.commands.compare.recommendation import recommend
+from rprof.commands.compare.section import section
 from rprof.models import design
 from rprof.models.glmer import Glmer
 from rprof.models.rate_model import Rate
 from rprof.models.rbridge import session
 from rprof.models.response import Response
 from rprof.models.spec import Numeric, Spec
-from rprof.settings.evaluation import CANDIDATES
+from rprof.registry import open_project
+from rprof.sections import Shown
+from rprof.settings.evaluation import CANDIDATES, CompareSettings
 from rprof.settings.generate import Settings
+from rprof.synthetic.sizes import SIZES
 
 pytestmark = pytest.mark.xdist_group("compare")
 
@@ -337,3 +343,62 @@ def test_a_linked_profile_matches_r_and_serves_the_other_commands(tmp_path):
     np.testing.assert_allclose(scores["risk"], profiles["risk"], rtol=1e-12)
     run("rules", "-C", tmp_path)
     run("cutoff", "-C", tmp_path)
+
+
+def verdicts(*rows):
+    """A comparison's headline rows by the survey: each model, its capture and its verdict."""
+    table = pd.DataFrame(rows, columns=["model", "captured", "verdict"])
+    return table.assign(
+        proxy="survey", screen_rate=0.1, difference=table["captured"] - table["captured"][0]
+    )
+
+
+@pytest.mark.parametrize(
+    ("rivals", "draft", "words"),
+    [
+        ([("linked", 0.3, "better"), ("gbm", 0.4, "better")], None, "generate --model linked"),
+        ([("with visa", 0.3, "better")], None, "reaches 30% .* against 20% .* --add-fixed visa"),
+        ([("gbm", 0.4, "better")], None, "^Keep the present model, glmer. gbm caught more, but"),
+        ([("linked", 0.3, "probably better")], None, "^Keep .* Try linked again"),
+        ([("linked", 0.3, "better")], (0.25, "better"), "^Adopt the draft"),
+        ([("linked", 0.1, "worse")], (0.15, "worse"), "^Keep the profile in force. Do not adopt"),
+    ],
+)
+def test_the_recommendation(rivals, draft, words):
+    profiles = draft and verdicts(("in force", 0.2, "baseline"), ("draft", *draft))
+    table = verdicts(("glmer", 0.2, "baseline"), *rivals)
+    assert re.search(words, recommend(table, profiles, CompareSettings(with_fixed=["visa"])))
+
+
+def test_the_draft_is_set_against_the_profile_in_force(tmp_path):
+    """The one in force knows only gender and age, so the draft should be clearly better."""
+    port = rprof.simulate(replace(SIZES["small"], surveys=40_000), seed=5)
+    folder = write_inputs(tmp_path, port.train_data, port.channel_volumes)
+    port.test_data.to_csv(folder / "input_data/test_data.csv", index=False)
+    run("generate", "-C", folder, "--screen-rate", 0.1, "--drop", "flt", "--drop", "origin")
+    in_force = rprof.adopt(folder, by="Ann").id
+    (folder / "rprof.toml").write_text("screen_rate = 0.1")
+    run("generate", "-C", folder)
+    said = run("compare", "-C", folder, "--model", "survey", "--resamples", 200).stdout
+    assert said.strip().split("\n\n")[-1].startswith("Recommendation: Adopt the draft.")
+    profiles, models = (
+        read(folder / f"output_data/{x}_comparison.csv") for x in ("profile", "model")
+    )
+    assert set(profiles.query("model == 'in force'")["profile"]) == {in_force}
+    captured = [x.query("model in ('draft', 'glmer')")["captured"] for x in (profiles, models)]
+    assert list(captured[0]) == pytest.approx(list(captured[1]))
+    assert "Does the draft" in rprof.report(folder).read_text("utf-8")
+
+
+def test_the_report_drops_no_candidate(everything, tmp_path):
+    refused = pd.DataFrame(
+        [["mine", "", "refused", "Too large."]], columns=everything.candidates.columns
+    )
+    rprof.save(
+        replace(everything, candidates=pd.concat([everything.candidates, refused])), tmp_path
+    )
+    shown = section(Shown(tmp_path, open_project(tmp_path).record("compare")))
+    for proxy in ("interceptions", "survey"):
+        drawn = {name for chart in shown.charts if proxy in chart.title for name in chart.lines}
+        assert drawn == set(CANDIDATES)
+    assert "Not compared. mine: Too large." in shown.points

@@ -37,6 +37,7 @@ COMMANDS = [
     "generate",
     "cutoff",
     "compare",
+    "review",
     "audit",
     "alerts",
     "adopt --by Ann",
@@ -52,6 +53,7 @@ TRIALS = [
     "generate --screen-rate 0.3 --drop gender",
     "cutoff --screen-rate 0.4",
     "rules --unseen screen",
+    "review --draft",
     "alerts --draft --top 2",
 ]
 SETTINGS = [

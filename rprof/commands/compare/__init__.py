@@ -1,7 +1,12 @@
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from rprof.command import STEP_BY_STEP, Command, Job
+from rprof.errors import RprofError
+from rprof.profiling.profile import Profile
 from rprof.project import files
+from rprof.project.request import Request
 from rprof.settings.evaluation import CANDIDATES, CompareSettings
 from rprof.settings.generate import CAPACITY, Settings
 from rprof.settings.reading import ReadingSettings
@@ -13,7 +18,8 @@ UNUSED = (*CAPACITY, "years", "metric", "model")
 class Compare(Command):
     """Find which model catches most. Replaces compare_models.R.
 
-    Trains on train_data.csv and tests on test_data.csv. Each model is set against Algorithm 1.
+    Trains on train_data.csv and tests on test_data.csv. Each model is set against Algorithm 1,
+    and the draft against the profile in force. It ends with one recommendation.
 
     \b
       rprof compare
@@ -36,6 +42,22 @@ class Compare(Command):
 
     def inputs(self, job: Job) -> list[Path]:
         return [*super().inputs(job), *(path for pair in other_ports(job) for path in pair)]
+
+    def deciding(self, job: Job) -> dict[str, Any]:
+        in_force, draft = profiles_of(job)
+        both = [[x.id, x.policy.holding_on(x.day)] for x in (in_force, draft) if x and in_force]
+        in_use = draft.built_with if draft else job.settings(Settings)
+        judged = {"the profile": both, "the model in use": [in_use.model, in_use.metric]}
+        return super().deciding(job) | judged
+
+
+def profiles_of(job: Job) -> tuple[Profile | None, Profile | None]:
+    """The profile in force, if it is not the draft itself, and the draft."""
+    draft, live = None, Request(job.project, {})
+    with suppress(RprofError):  # the models can be compared without one
+        draft = Request(job.project, {"draft": True}).profile
+    differs = draft and live.adoption and live.adoption.id != draft.id
+    return live.profile if differs else None, draft
 
 
 def other_ports(job: Job) -> list[tuple[Path, Path]]:

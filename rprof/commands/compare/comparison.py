@@ -12,6 +12,8 @@ from threadpoolctl import threadpool_limits
 from rprof.commands.compare.bootstrap import gain_table
 from rprof.commands.compare.candidates import Port, SharedFits, Trained, Trainer
 from rprof.commands.compare.gain import PROXIES, Gain, Ranks, curve_table
+from rprof.commands.compare.profiles import Rivals, compare_profiles
+from rprof.commands.compare.recommendation import recommend
 from rprof.commands.compare.split import Split, load_other_port, load_split
 from rprof.commands.compare.summary import summarise
 from rprof.errors import FitError, InputError, SettingsError
@@ -24,6 +26,7 @@ from rprof.settings.evaluation import (
     BASELINE,
     CANDIDATES,
     CAPTURE_RATES,
+    HEADLINE_RATE,
     USUAL_CANDIDATES,
     CompareSettings,
 )
@@ -42,6 +45,8 @@ class Comparison:
     ranks: dict[str, Ranks]  # of test_data's rows
     seconds: dict[str, float]
     notes: tuple[str, ...]
+    profiles: pd.DataFrame | None = None  # profile_comparison.csv
+    recommendation: str = ""
     pathway: Pathway = field(default_factory=pathway)
 
     def __repr__(self) -> str:
@@ -54,8 +59,10 @@ class Comparison:
 
     @in_its_own_words
     def summary(self) -> str:
-        """The table and the verdicts, as the command prints them."""
-        return summarise(self.table, self.candidates, self.notes)
+        """The tables, the verdicts and the recommendation, as the command prints them."""
+        return summarise(
+            self.table, self.candidates, self.notes, self.profiles, self.recommendation
+        )
 
 
 def compare_sources(
@@ -67,17 +74,37 @@ def compare_sources(
     other_ports: Sequence[tuple[Source, Source]] = (),
     learners: Mapping[str, Any] | None = None,
     progress: Progress = lambda _: None,
+    rivals: Rivals | None = None,
+    in_use: str = BASELINE,
 ) -> Comparison:
-    """The baseline is always Algorithm 1, whichever model and metric `settings` name."""
+    """The baseline is always Algorithm 1, whichever model and metric `settings` name.
+
+    The recommendation is whether to change from the candidate that is `in_use`.
+    """
     settings = replace(settings, **BASELINE_SETTINGS)
     plan = make_plan(settings, chosen, bool(other_ports), learners or {})
+    plan.setdefault(in_use, (CANDIDATES[in_use], partial(Trainer.named, name=in_use)))
     everything = settings
     for name, kind in chosen.trials.items():
         everything = everything.including(name, kind)
     progress("Reading the training and test data")
     split = load_split(train_data, channel_volumes, test_data, everything, chosen.scores)
     others = [load_other_port(*x, replace(settings, port=None), split) for x in other_ports]
-    return run_plan(plan, split, settings, chosen, progress, others)
+    result = run_plan(plan, split, settings, chosen, progress, others)
+    notes, profiles, table = list(result.notes), None, result.table
+    if "all" in chosen.models and "national" not in plan:
+        notes.append("national is not among them, since it needs --other-port.")
+    try:
+        if rivals:
+            profiles = compare_profiles(rivals, split, (train_data, test_data), chosen)
+    except InputError as error:
+        notes.append(f"The draft is not set against the profile in force. {error}")
+    if in_use != BASELINE and in_use in result.ranks:
+        names = dict.fromkeys([in_use, *result.ranks])
+        gains = {name: Gain.by_proxy(result.ranks[name], split.test) for name in names}
+        table = gain_table(gains, split.clustering, [HEADLINE_RATE], chosen.resamples, chosen.seed)
+    advice = recommend(table, profiles, chosen)
+    return replace(result, notes=tuple(notes), profiles=profiles, recommendation=advice)
 
 
 def make_plan(

@@ -23,15 +23,18 @@ from rprof.pathway import pathway
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
-DASHES = ("-", (0, (4, 1.5)), (0, (1, 1.2)))
+DASHES = ("-", (0, (4, 1.5)), (0, (1, 1.2)), (0, (5, 1, 1, 1)), (0, (8, 3)))
 PROXY_TITLES = {"interceptions": "By interceptions", "survey": "By the endpoint survey"}
 PROXY_NOTE = "Interceptions flatter whatever profile was in force. The survey is fairer, but small."
 ZOOM = 0.25
 
 
-def draw_comparison(curves: pd.DataFrame) -> dict[str, bytes]:
+def draw_comparison(curves: pd.DataFrame, refused: list[str]) -> dict[str, bytes]:
+    source = "gain_curves.csv"
+    if refused:
+        source += f". Refused, as model_candidates.csv explains: {', '.join(refused)}"
     with house_style():
-        figure = _curves(curves, "model", "Model effectiveness on the test data", "gain_curves.csv")
+        figure = _curves(curves, "model", "Model effectiveness on the test data", source)
         figure.savefig(file := BytesIO(), format="jpg", dpi=150, pil_kwargs={"quality": 92})
     return {"model_effectiveness.jpg": file.getvalue()}
 

@@ -6,14 +6,15 @@ from typing import Any
 import pandas as pd
 
 from rprof.command import Job
-from rprof.commands.compare import other_ports
+from rprof.commands.compare import other_ports, profiles_of
 from rprof.commands.compare.comparison import Comparison, compare_sources
 from rprof.commands.compare.overlap import require_separate_months
+from rprof.commands.compare.profiles import Rivals
 from rprof.errors import SettingsError
 from rprof.figures.artist import draw
 from rprof.project import files
 from rprof.project.staging import Staging
-from rprof.settings.evaluation import CompareSettings
+from rprof.settings.evaluation import BASELINE, CANDIDATES, CompareSettings
 from rprof.settings.generate import Settings
 from rprof.settings.pathways import takes_pathway
 from rprof.settings.reading import takes_reading_settings
@@ -50,7 +51,17 @@ def compute(job: Job) -> Comparison:
     require_separate_windows(job)
     train, channels, test = map(job.path, job.command.needs)
     how = job.settings(Settings), job.settings(CompareSettings)
-    return compare_sources(train, channels, test, *how, other_ports(job), None, job.progress)
+    in_force, draft = profiles_of(job)
+    rivals, window = None, None if "test_data" in job.options else job.periods and job.periods.test
+    if in_force and draft:
+        rivals = Rivals(in_force, draft, window.months if window else ())
+    in_use, others = _candidate_like(draft.built_with if draft else how[0]), other_ports(job)
+    return compare_sources(train, channels, test, *how, others, None, job.progress, rivals, in_use)
+
+
+def _candidate_like(settings: Settings) -> str:
+    name = settings.model if settings.model != BASELINE else settings.metric.replace("_", "-")
+    return name if name in CANDIDATES else BASELINE
 
 
 def require_separate_windows(job: Job) -> None:
@@ -61,7 +72,7 @@ def require_separate_windows(job: Job) -> None:
 
 
 def write(result: Comparison, out: Staging) -> None:
-    drawing = draw("compare.figures.draw_comparison", result.curves)
+    drawing = draw("compare.figures.draw_comparison", result.curves, _refused(result))
     out.write_tables(
         {
             files.COMPARISON: result.table,
@@ -69,16 +80,28 @@ def write(result: Comparison, out: Staging) -> None:
             files.CANDIDATES: result.candidates,
         }
     )
+    if result.profiles is None:
+        out.remove(files.PROFILE_COMPARISON)
+    else:
+        out.write_tables({files.PROFILE_COMPARISON: result.profiles})
+    out.remarks |= {"recommendation": result.recommendation, "notes": result.notes}
     out.write_figures(drawing.result())
     for name in (files.R_COMPARE_SETTINGS, files.R_TEST_SCORES):
         out.remove(name)
 
 
 def tell(job: Job, result: Comparison) -> Iterator[str]:
-    yield f"\n{result.summary()}\n\nThe table is {job.folder / files.COMPARISON}"
-    yield f"The gain curves are in {job.folder / files.COMPARISON_PLOT}"
+    """The recommendation comes last."""
+    evidence, _, advice = result.summary().rpartition("\n\n")
+    yield f"\n{evidence}\n"
+    yield f"The table is {job.folder / files.COMPARISON}"
+    yield f"The gain curves are in {job.folder / files.COMPARISON_PLOT}\n\n{advice}"
 
 
 def brief(result: Comparison) -> str:
-    refused = [name for name in result.candidates["model"] if name not in result.ranks]
-    return "; ".join([f"{len(result.ranks)} models", *(f"{name} refused" for name in refused)])
+    tally = [f"{len(result.ranks)} models", *(f"{name} refused" for name in _refused(result))]
+    return f"{'; '.join(tally)}. {result.recommendation.partition('. ')[0]}"
+
+
+def _refused(result: Comparison) -> list[str]:
+    return [name for name in result.candidates["model"] if name not in result.ranks]

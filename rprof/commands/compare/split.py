@@ -34,6 +34,7 @@ class Split(NamedTuple):
     test: pd.DataFrame
     test_source: str
     clustering: dict[str, Clustering]  # by proxy
+    test_months: Sequence[int] = ()
 
 
 def load_period(source: Source, characteristics: Sequence[Characteristic], name: str) -> Period:
@@ -74,7 +75,7 @@ def load_split(
                 for source, columns in ((train_data, known), (test_data, keys))
             ]
     clustering = measure_clustering(periods[0], periods[1], known, [c.name for c in extra])
-    return Split(Port(train.cohorts, volumes), test.cohorts, test.source, clustering)
+    return Split(Port(train.cohorts, volumes), test.cohorts, test.source, clustering, test.months)
 
 
 def load_other_port(

@@ -6,10 +6,11 @@ from typing import Any
 import pandas as pd
 
 from rprof.commands.compare.bootstrap import UNCLEAR
+from rprof.commands.compare.profiles import DRAFT
 from rprof.names import label
 from rprof.pathway import pathway
 from rprof.settings.evaluation import BASELINE, HEADLINE_RATE
-from rprof.text import GLUE, bullets, titled_table
+from rprof.text import GLUE, bullets, titled_table, wrapped
 
 FEW_FINDS = 30
 CAVEATS = {
@@ -18,7 +19,13 @@ CAVEATS = {
 }
 
 
-def summarise(table: pd.DataFrame, candidates: pd.DataFrame, on_the_data: Sequence[str]) -> str:
+def summarise(
+    table: pd.DataFrame,
+    candidates: pd.DataFrame,
+    on_the_data: Sequence[str],
+    profiles: pd.DataFrame | None,
+    recommendation: str,
+) -> str:
     blocks = [
         titled_table(*proxy_table(str(proxy), rows))
         for proxy, rows in table.groupby("proxy", sort=False)
@@ -27,8 +34,10 @@ def summarise(table: pd.DataFrame, candidates: pd.DataFrame, on_the_data: Sequen
         f"Is the difference from Algorithm 1 ({BASELINE}) real, at {HEADLINE_RATE:.0%} screened?"
     )
     blocks += bullets(title, (f"{name}: {text}" for name, text in findings(table).items()))
-    refused = candidates[candidates["status"] == "refused"]
-    blocks += bullets("Refused", refused["model"] + ": " + refused["notes"])
+    blocks += bullets("Refused", refusals(candidates))
+    if profiles is not None:
+        blocks += [titled_table(*x) for x in profile_tables(profiles).items()]
+        blocks.append(wrapped(draft_finding(profiles)))
     notes = list(on_the_data)
     if table["finds"].min() < FEW_FINDS:
         notes.append(f"With fewer than {FEW_FINDS} finds, a proxy's intervals are rough.")
@@ -38,12 +47,32 @@ def summarise(table: pd.DataFrame, candidates: pd.DataFrame, on_the_data: Sequen
     )
     if count := int(((candidates["status"] == "compared") & (candidates["notes"] != "")).sum()):
         notes.append(f"{count} of the models met thin data. model_candidates.csv says where.")
-    return "\n\n".join(blocks + bullets("Notes", notes))
+    blocks += bullets("Notes", notes)
+    return "\n\n".join([*blocks, wrapped(recommendation, "Recommendation: ")])
+
+
+def refusals(candidates: pd.DataFrame) -> list[str]:
+    refused = candidates[candidates["status"] == "refused"]
+    return [f"{row.model}: {row.notes}" for row in refused.itertuples()]
+
+
+def profile_tables(profiles: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    """By caption."""
+    return {
+        f"The draft against the profile in force, by {proxy}": proxy_table(str(proxy), rows)[1]
+        for proxy, rows in profiles.groupby("proxy", sort=False)
+    }
+
+
+def draft_finding(profiles: pd.DataFrame) -> str:
+    in_force, draft = profiles["profile"].unique()
+    question = f"Does the draft, {draft}, differ from {in_force}, which is in force?"
+    return f"{question} {findings(profiles)[DRAFT]}"
 
 
 def findings(table: pd.DataFrame) -> dict[str, str]:
     """For each rival of the baseline, a sentence or two on its capture at the headline rate."""
-    rows = table[(table["screen_rate"] == HEADLINE_RATE) & (table["model"] != BASELINE)]
+    rows = table[(table["screen_rate"] == HEADLINE_RATE) & (table["verdict"] != "baseline")]
     return {str(name): _finding(own) for name, own in rows.groupby("model", sort=False)}
 
 
