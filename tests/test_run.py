@@ -63,7 +63,14 @@ def test_a_second_run_changes_nothing_even_in_a_copy_with_new_dates(demo):
 
 
 def test_only_what_a_change_touches_is_done_again(quick):
-    assert redone(quick, screen_rate=0.2) == ["generate", "cutoff", "rules", "audit", "report"]
+    assert redone(quick, screen_rate=0.2) == [
+        "generate",
+        "cutoff",
+        "rules",
+        "review",
+        "audit",
+        "report",
+    ]
     edit(quick / "rprof.toml", "screen_rate = 0.1", "screen_rate = 0.2")
     assert list(read(quick / "output_data/cutoffs.csv")["screen_rate"]) == [0.1, 0.2]
     assert redone(quick) == ["cutoff", "report"]
@@ -81,6 +88,7 @@ def test_run_makes_what_the_commands_make(demo):
         "cutoff",
         "rules",
         "compare",
+        "review",
         "audit",
         "alerts",
         "report",

@@ -7,7 +7,7 @@ from rprof.errors import RprofError
 from rprof.profiling.profile import Profile
 from rprof.project import files
 from rprof.project.request import Request
-from rprof.settings.evaluation import CANDIDATES, CompareSettings
+from rprof.settings.evaluation import BASELINE, CANDIDATES, CompareSettings
 from rprof.settings.generate import CAPACITY, Settings
 from rprof.settings.reading import ReadingSettings
 
@@ -46,8 +46,7 @@ class Compare(Command):
     def deciding(self, job: Job) -> dict[str, Any]:
         in_force, draft = profiles_of(job)
         both = [[x.id, x.policy.holding_on(x.day)] for x in (in_force, draft) if x and in_force]
-        in_use = draft.built_with if draft else job.settings(Settings)
-        judged = {"the profile": both, "the model in use": [in_use.model, in_use.metric]}
+        judged = {"the profile": both, "the model in use": candidate_like(draft)}
         return super().deciding(job) | judged
 
 
@@ -58,6 +57,12 @@ def profiles_of(job: Job) -> tuple[Profile | None, Profile | None]:
         draft = Request(job.project, {"draft": True}).profile
     differs = draft and live.adoption and live.adoption.id != draft.id
     return live.profile if differs else None, draft
+
+
+def candidate_like(draft: Profile | None) -> str:
+    """The model in use."""
+    names = (draft.model, str(draft.metric).replace("_", "-")) if draft else ()
+    return next((x for x in names if x != BASELINE and x in CANDIDATES), BASELINE)
 
 
 def other_ports(job: Job) -> list[tuple[Path, Path]]:

@@ -103,7 +103,9 @@ def compare_sources(
         names = dict.fromkeys([in_use, *result.ranks])
         gains = {name: Gain.by_proxy(result.ranks[name], split.test) for name in names}
         table = gain_table(gains, split.clustering, [HEADLINE_RATE], chosen.resamples, chosen.seed)
-    advice = recommend(table, profiles, chosen)
+    advice = f"Keep the present model, {in_use}. It was refused here, so nothing is set against it."
+    if in_use in result.ranks:
+        advice = recommend(table, profiles, chosen)
     return replace(result, notes=tuple(notes), profiles=profiles, recommendation=advice)
 
 

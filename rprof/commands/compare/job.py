@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from rprof.command import Job
-from rprof.commands.compare import other_ports, profiles_of
+from rprof.commands.compare import candidate_like, other_ports, profiles_of
 from rprof.commands.compare.comparison import Comparison, compare_sources
 from rprof.commands.compare.overlap import require_separate_months
 from rprof.commands.compare.profiles import Rivals
@@ -14,7 +14,7 @@ from rprof.errors import SettingsError
 from rprof.figures.artist import draw
 from rprof.project import files
 from rprof.project.staging import Staging
-from rprof.settings.evaluation import BASELINE, CANDIDATES, CompareSettings
+from rprof.settings.evaluation import CompareSettings
 from rprof.settings.generate import Settings
 from rprof.settings.pathways import takes_pathway
 from rprof.settings.reading import takes_reading_settings
@@ -55,13 +55,8 @@ def compute(job: Job) -> Comparison:
     rivals, window = None, None if "test_data" in job.options else job.periods and job.periods.test
     if in_force and draft:
         rivals = Rivals(in_force, draft, window.months if window else ())
-    in_use, others = _candidate_like(draft.built_with if draft else how[0]), other_ports(job)
+    in_use, others = candidate_like(draft), other_ports(job)
     return compare_sources(train, channels, test, *how, others, None, job.progress, rivals, in_use)
-
-
-def _candidate_like(settings: Settings) -> str:
-    name = settings.model if settings.model != BASELINE else settings.metric.replace("_", "-")
-    return name if name in CANDIDATES else BASELINE
 
 
 def require_separate_windows(job: Job) -> None:

@@ -98,7 +98,7 @@ def adherence(table: pd.DataFrame, *, in_force: bool) -> str:
     if table["screened_share"].isna().all():
         return f"{TOO_SMALL} whether officers screened those on the list."
     shares = " and ".join(
-        f"{row.screened_share:.0%} {_limits(row, '.0%', '()')} of those {row.group}"
+        f"{row.screened_share:.1%} {_limits(row, '.1%', '()')} of those {row.group}"
         for row in table.dropna().itertuples()
     )
     return f"Officers screened {shares}." + " They may not have had this list." * (not in_force)
