@@ -16,6 +16,7 @@ from scipy.special import logit
 
 import rprof
 from rprof.commands.review.groups import neyman
+from rprof.profiling.plan import Landing, Plan
 from rprof.profiling.profile import Category, Level, Profile
 
 pytestmark = pytest.mark.xdist_group("review")
@@ -78,6 +79,14 @@ def test_a_profile_that_records_no_effectiveness_takes_the_periods_and_says_so()
     result = rprof.review(replace(PROFILE, training={}), PERIOD, VOLUMES)
     assert figures(result, "promised")["finds"] == pytest.approx(2000 * 800 / (800 + 1000))
     assert any("this period's share" in note for note in result.notes)
+
+
+def test_a_roster_promises_the_arrivals_on_which_a_cohort_is_screened():
+    """Three quarters of QF2 land on a quiet Monday, when everyone is screened."""
+    landings = [("QF1", 0, 6, 0.05, 0.2), ("QF2", 0, 9, 0.0, 0.6), ("QF2", 1, 6, 0.05, 0.2)]
+    plan = Plan(tuple(Landing(*landing, months=4095) for landing in landings))
+    promised = figures(rprof.review(replace(PROFILE, plan=plan), PERIOD, VOLUMES), "promised")
+    assert list(promised[:2]) == pytest.approx([20_000 + 60_000, 1000 + 600])
 
 
 def test_an_unequal_survey_is_weighted():

@@ -156,6 +156,11 @@ def _notes(survey: Survey, profiles: Sequence[Profile], period: Period) -> Itera
             f"The survey's finds come in clusters, with {survey.of_finds.factor:.1f} times the "
             "variance of independent ones. The intervals allow for that."
         )
+    if any(profile.plan for profile in profiles):
+        yield (
+            "A roster lists a cohort on some days and not on others, and the survey has no days. "
+            "So officers may have followed the list more closely than these shares show."
+        )
     if older := [x.id for x in profiles if "effectiveness" not in x.training]:
         yield (
             f"{listed(older)} does not record how much of what is screened it expected to be "

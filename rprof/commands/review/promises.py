@@ -17,6 +17,7 @@ from rprof.io.cohorts import columns_of
 from rprof.months import month_runs, year_and_month
 from rprof.profiling.profile import Profile
 from rprof.profiling.scoring import score_columns
+from rprof.profiling.shares import screened_share
 from rprof.project.history import History
 
 MIDDLE = 15  # the day that stands for its month
@@ -96,16 +97,16 @@ def promise_for(
         policy = tuple(profile.policy.holding_on(profile.day))
         alike.setdefault((profile.id, policy), []).append(number)
     cohorts = pd.DataFrame(keys, copy=False)
+    columns = columns_of(cohorts, keys)
     promise = Promise(*np.zeros((3, len(cohort))))
     for months in alike.values():
         profile = held[months[0]].profile
         rows = np.isin(month, months) if len(alike) > 1 else slice(None)
-        columns = columns_of(cohorts, (term.name for term in profile.terms))
         scores = score_columns(profile, columns, len(cohorts))
         found, risk = profile.training.get("effectiveness", effectiveness), scores.risk
         if profile.metric in ("hit_rate", "ncr"):  # these are what screening would find
             risk = np.minimum(risk / (found or np.nan), 1)
-        promise.screened[rows] = scores.screen[cohort[rows]]
+        promise.screened[rows] = screened_share(scores)[cohort[rows]]
         promise.risk[rows] = risk[cohort[rows]]
         promise.effectiveness[rows] = found
     return promise
