@@ -14,6 +14,7 @@ class Demo(Command):
     extras = practice_options("adelaide")
     folder = "rprof-demo"
     makes_folder = uses_r = draws = True
+    of_a_port = False  # it writes rprof.toml before anything may read it
 
 
 COMMANDS = [Demo()]
