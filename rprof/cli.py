@@ -74,7 +74,7 @@ def _run(command: Command, quiet: bool, folder: Path = Path(), **options: Any) -
         if command.uses_r:
             from rprof.models.rbridge import session
 
-            session.current()
+            session.current(folder)
         if command.draws and click.get_current_context().obj == "own process":
             stack.enter_context(artist.in_another_process())
         result = job.execute()

@@ -38,14 +38,14 @@ def contents(folder, hidden=True):
 
 
 def test_a_rename_that_fails_half_way_is_undone(tmp_path, monkeypatch):
-    before, rename = stage(tmp_path), Path.rename
+    before, rename = stage(tmp_path), Path.replace
 
     def open_in_excel(source, target):
         if source.name == ".new-b":
             raise PermissionError(13, "Permission denied", str(target))
         return rename(source, target)
 
-    monkeypatch.setattr(Path, "rename", open_in_excel)
+    monkeypatch.setattr(Path, "replace", open_in_excel)
     with pytest.raises(PermissionError):
         swap.commit(tmp_path)
     swap.settle(tmp_path)

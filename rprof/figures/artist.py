@@ -17,6 +17,7 @@ from typing import TYPE_CHECKING, Any
 
 from rprof.errors import OutputError
 from rprof.pathway import Pathway, following, pathway
+from rprof.processes import APART
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -64,7 +65,7 @@ def in_another_process() -> Iterator[None]:
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,
         env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
-        start_new_session=True,  # Ctrl-C is for the caller to handle
+        **APART,
     )
     _helper = process, (queue := ThreadPoolExecutor(1))
     try:

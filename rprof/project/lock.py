@@ -58,7 +58,10 @@ def settled(folder: Path) -> None:
 
 
 def cannot_write(folder: Path, error: OSError) -> OutputError:
-    where = f" ({error.filename})" if error.filename else ""
+    # Of the two names in a rename, one is hidden and the other is the user's.
+    names = [str(name) for name in (error.filename, error.filename2) if name]
+    names.sort(key=lambda name: Path(name).name.startswith("."))
+    where = f" ({names[0]})" if names else ""
     return OutputError(
         f"Cannot write the outputs in {folder.resolve()}: {error.strerror or error}{where}. "
         "Check the free space, and close any that are open. The previous ones are unchanged."

@@ -100,7 +100,7 @@ def replacing(target: Path) -> Iterator[Path]:
             try:
                 yield new
                 swap.flush(new)
-                new.replace(target)
+                swap.rename(new, target)
             finally:
                 new.unlink(missing_ok=True)
     except OSError as error:

@@ -5,6 +5,7 @@ If a command is killed half-way, the journal lets the next one finish the job.
 
 import json
 import os
+import time
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
@@ -23,13 +24,22 @@ def flush(path: Path) -> None:
         os.fsync(file.fileno())
 
 
+def rename(source: Path, target: Path) -> Path:
+    """Windows refuses while a file is open, as it is for a moment in a virus scanner."""
+    for pause in (0.05, 0.1, 0.2, 0.4, 0.8, 1.5) if os.name == "nt" else ():
+        with suppress(PermissionError):
+            return source.replace(target)
+        time.sleep(pause)
+    return source.replace(target)
+
+
 def commit(folder: Path) -> None:
     """All the files change, or on an error none do."""
     flush(folder / WRITING)
-    (folder / WRITING).rename(folder / COMPLETE)
+    rename(folder / WRITING, folder / COMPLETE)
     _flush_folders(folder)
     with ExitStack() as undo:
-        undo.callback((folder / COMPLETE).rename, folder / WRITING)
+        undo.callback(rename, folder / COMPLETE, folder / WRITING)
         _swap(folder, undo)
         undo.pop_all()
     _flush_folders(folder)
@@ -59,9 +69,9 @@ def _swap(folder: Path, undo: ExitStack) -> None:
     written = [path for action, path in entries if action == WRITE and hidden(path, "new").exists()]
     for target in (*written, *(path for action, path in entries if action == REMOVE)):
         if target.exists():  # on Windows this fails for a file that is open in Excel
-            undo.callback(target.replace(hidden(target, "old")).rename, target)
+            undo.callback(rename, rename(target, hidden(target, "old")), target)
     for target in written:
-        undo.callback(hidden(target, "new").rename(target).rename, hidden(target, "new"))
+        undo.callback(rename, rename(hidden(target, "new"), target), hidden(target, "new"))
 
 
 def _tidy(folder: Path, journal: str) -> None:

@@ -10,6 +10,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from rprof.errors import FitError, InputError
+from rprof.processes import wait_for_parent
 from rprof.profiling.algorithm import Progress
 from rprof.settings.evaluation import StudySettings
 
@@ -40,7 +41,7 @@ def run_replicates(
 
 def _run(replicate: Replicate[Any], seed: list[int], caller: int) -> Any:
     if caller != os.getpid() and not any(x.name == "orphan" for x in threading.enumerate()):
-        threading.Thread(target=_exit_when_orphaned, name="orphan", daemon=True).start()
+        threading.Thread(target=_exit_with, args=[caller], name="orphan", daemon=True).start()
     with threadpool_limits(1):
         try:
             return replicate(np.random.default_rng(seed))
@@ -48,9 +49,7 @@ def _run(replicate: Replicate[Any], seed: list[int], caller: int) -> Any:
             return str(error)
 
 
-def _exit_when_orphaned() -> None:
+def _exit_with(caller: int) -> None:
     """joblib's workers would outlive a killed command by minutes."""
-    parent = os.getppid()
-    while os.getppid() == parent:
-        time.sleep(0.2)
+    wait_for_parent(caller)
     os._exit(1)

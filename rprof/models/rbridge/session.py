@@ -16,12 +16,19 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from itertools import count
+from pathlib import Path
 from typing import Any
 
 from rprof.errors import RError
-from rprof.models.rbridge.environment import FOR_AN_OLD_R, HOW_TO_GET_R, worker_environment
+from rprof.models.rbridge.environment import (
+    FOR_AN_OLD_R,
+    HOW_TO_GET_R,
+    choose_r,
+    worker_environment,
+)
 from rprof.models.rbridge.scratch import Scratch, remove_abandoned
 from rprof.models.rbridge.values import Reply
+from rprof.processes import APART
 
 LOST = "The R process that held this model has stopped. Fit the model again."
 
@@ -29,7 +36,8 @@ LOST = "The R process that held this model has stopped. Fit the model again."
 class Session:
     """One R process. Calls run one at a time, in the order in which they were submitted."""
 
-    def __init__(self) -> None:
+    def __init__(self, folder: Path = Path()) -> None:
+        self.choice = choose_r(folder)
         self._owner = os.getpid()
         self._scratch = Scratch()
         self._log = self._scratch.path / "log"
@@ -42,8 +50,8 @@ class Session:
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=log,
-                env=worker_environment(self._scratch.path),
-                start_new_session=True,  # Ctrl-C is for the caller to handle
+                env=worker_environment(self._scratch.path, self.choice),
+                **APART,
             )
         self._calls = ThreadPoolExecutor(1, thread_name_prefix="rprof-r")
         self._versions = self.submit("start_up")
@@ -60,6 +68,10 @@ class Session:
         if reply.error:
             raise RError(f"R started, but lme4 did not load: {reply.error}\n{HOW_TO_GET_R}")
         return {name: value[0] for name, value in reply.value.items()}
+
+    def log(self) -> str:
+        """All that R and rpy2 have printed."""
+        return self._log.read_text("utf-8", errors="replace")
 
     def submit(self, function: str, **arguments: Any) -> Future[Reply]:
         """Queue a call to one of the functions in this package's .R files."""
@@ -93,7 +105,7 @@ class Session:
 
     def _why_it_stopped(self) -> str:
         status = self._process.wait()
-        log_tail = " ".join(self._log.read_text(errors="replace").split()[-40:])
+        log_tail = " ".join(self.log().split()[-40:])
         cause = log_tail or f"exit status {status}"
         if self._answered:
             return f"R stopped unexpectedly ({cause}). It may have run out of memory."
@@ -154,13 +166,13 @@ _lock = threading.Lock()
 _session: Session | None = None
 
 
-def current() -> Session:
-    """The running session. If there is none, one starts in the background."""
+def current(folder: Path = Path()) -> Session:
+    """The running session. If there is none, one starts in the background, for `folder`."""
     global _session
     with _lock:
         if _session is None or not _session.running:
             stop()
-            _session = Session()
+            _session = Session(folder)
         return _session
 
 
