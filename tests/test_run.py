@@ -281,7 +281,7 @@ def test_piped_output_has_no_progress_and_a_closed_pipe_no_traceback(generated):
 
 
 def test_the_r_scripts_can_be_copied_out_but_replace_no_others(tmp_path):
-    assert len(run("r-scripts", "-C", tmp_path).stdout.split()) == 4
+    assert len(run("r-scripts", "-C", tmp_path).stdout.split()) == 5
     (tmp_path / "update_alerts.R").write_text("the department's own")
     assert "another script of that name" in run("r-scripts", "-C", tmp_path, status=1).stderr
     assert (tmp_path / "update_alerts.R").read_text() == "the department's own"

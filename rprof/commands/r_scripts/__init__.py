@@ -1,10 +1,13 @@
+import click
+
 from rprof.command import SETTING_UP, Command
 
 
 class RScripts(Command):
-    """Copy the four standalone R scripts into a folder.
+    """Copy rprof.R and the four standalone R scripts into a folder.
 
-    They are reconstructions from the report, for rprof parity and for work in plain R.
+    After source("rprof.R"), R can call rprof. The four are reconstructions from the report, for
+    rprof parity and for work in plain R.
 
     \b
       rprof r-scripts -C SYD
@@ -12,6 +15,7 @@ class RScripts(Command):
 
     name = "r-scripts"
     heading = SETTING_UP
+    extras = (click.Option(["--caller-only"], is_flag=True, help="Copy only rprof.R."),)
     makes_folder = True
     recorded = False
     of_a_port = False
