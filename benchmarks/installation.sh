@@ -1,11 +1,13 @@
 #!/usr/bin/env bash
 # Installs rprof with pip outside the checkout, three ways, and runs it there.
 #
-#   bash benchmarks/installation.sh PYTHON BIN_OF_AN_R_BEFORE_4.5
+#   python3 run.py bash benchmarks/installation.sh PYTHON BIN_OF_AN_R_BEFORE_4.5
 #
-# PYTHON must have no R on its PATH but /usr/bin's. The git install takes the last commit.
+# PYTHON is a full path. The git install takes the last commit.
 set -euo pipefail
 python=$1 old_r=$2
+new_r=$(dirname "$(command -v Rscript)")
+unset RPROF_LAUNCHER PYTHONPATH
 root=$(cd "$(dirname "$0")/.." && pwd)
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
@@ -19,6 +21,14 @@ done
 install() {
   "$python" -m venv "$1"
   PATH=$2 "$1/bin/pip" install --quiet --no-cache-dir --no-compile "$3" 2>"$1.log" || { cat "$1.log"; exit 1; }
+}
+
+# rprof.R, in an R that has no rprof on its PATH.
+from_r() {
+  (cd "$1" && PATH=$2:$work/tools Rscript -e 'source("rprof.R")' \
+    -e 'cohorts <- rprof_generate(read.csv("input_data/train_data.csv"), screen_rate = 0.1)' \
+    -e 'scored <- rprof_score(cohorts, draft = TRUE)' \
+    -e 'stopifnot(all.equal(scored$risk, cohorts$risk), inherits(rprof_model(), "glmerMod"))')
 }
 
 echo "== A wheel, with no R"
@@ -43,14 +53,16 @@ RPY2_CFFI_MODE=ABI install wheel "$work/tools" "$(ls rprof-*.whl)"
 )
 
 echo "== The same wheel, with an R 4.5 that is installed afterwards"
-PATH=$work/wheel/bin:$root/.rprof-env/env/bin:$work/tools rprof demo -q -C new --size small
+PATH=$work/wheel/bin:$new_r:$work/tools rprof demo -q -C new --size tiny
+wheel/bin/rprof r-scripts -C new --caller-only
+from_r new "$new_r"
 
 echo "== A git URL, with an older R"
 install git "$old_r:$work/tools" "rprof[old-r] @ git+file://localhost$root"
 (
   PATH=$work/git/bin:$old_r:$work/tools
   rprof doctor
-  rprof demo -q -C old --size small
+  rprof demo -q -C old --size tiny
   rprof r-scripts -C old
   cd old
   for script in "profile_generation.R screen.rate=0.1" determine_cutoff.R "compare_models.R models=glmer" update_alerts.R; do
@@ -58,4 +70,5 @@ install git "$old_r:$work/tools" "rprof[old-r] @ git+file://localhost$root"
   done
   rprof parity . -q | grep -E "PASS|FAIL"
 )
+from_r old "$old_r"
 echo "All three work."
