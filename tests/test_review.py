@@ -152,6 +152,9 @@ def test_channels_that_see_different_passengers_are_compared_like_for_like():
     assert list(shares["lower"]) == pytest.approx([0.25, 0.25])
     assert list(shares["like for like"]) == pytest.approx([1 / (1 + 3 / 8 / 3 + 5 / 8 * 3)] * 2)
     assert "no channel is shown to find more" in result.findings[-1]
+    other = rprof.review(PROFILE, period, channels, test_by_channel=by_channel.assign(flt="QF9"))
+    assert other.channel_effectiveness is None
+    assert "has surveys that test_data lacks" in other.notes[-1]
 
 
 def test_a_small_months_finds_cannot_be_read_or_worked_out():

@@ -64,11 +64,14 @@ def compare_channels(
         )
     risk = promise_for(keys, rows, month[rows], held, 1).risk
     weight = _weights(period, survey, keys[flights[0].name][rows] if flights else None, month[rows])
+    if np.isnan(weight[own[1].any(axis=1)]).any():
+        raise InputError(f"{checker.table.source} has surveys that {period.source} lacks.")
+    weight = np.nan_to_num(weight)
     return effectiveness(own, bands(risk, own[0].sum(axis=1)), weight, survey, volumes)
 
 
 def _weights(period: Period, survey: Survey, flight: pd.Categorical | None, month: Ints) -> Floats:
-    """The survey's own, which depend on the flight and the month alone."""
+    """The survey's own, which depend on the flight and the month alone. NaN where it has none."""
     known: list[Any] = [period.month[survey.rows]]
     wanted: list[Any] = [month]
     if flight is not None:
@@ -76,7 +79,7 @@ def _weights(period: Period, survey: Survey, flight: pd.Categorical | None, mont
         wanted.append(flight)
     weights = pd.Series(survey.weight, pd.MultiIndex.from_arrays(known))
     weights = weights[~weights.index.duplicated()].reindex(pd.MultiIndex.from_arrays(wanted))
-    return np.asarray(weights.fillna(0), float)
+    return np.asarray(weights, float)
 
 
 def bands(risk: Floats, finds: Floats) -> Ints:
