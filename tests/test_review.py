@@ -18,6 +18,7 @@ import rprof
 from rprof.commands.review.groups import neyman
 from rprof.profiling.plan import Landing, Plan
 from rprof.profiling.profile import Category, Level, Profile
+from rprof.registry import job_for
 
 pytestmark = pytest.mark.xdist_group("review")
 COUNTS = ["total", "szrscrn", "svyscrn", "lkgscrn", "svyexit", "lkgexit"]
@@ -270,6 +271,8 @@ def test_a_parent_folder_gives_each_port_and_the_total(nation):
 def test_other_data_in_place_of_the_test_data_is_not_taken_for_it(sydney):
     inputs = sydney / "input_data"
     read(inputs / "test_data.csv")[::2].to_csv(inputs / "test_data.csv", index=False)
+    job = job_for("review", sydney, {})
+    assert "not as rprof prepare made it" in job.command.obstacle(job)  # so `run` goes on
     assert "Give --channel-volumes" in run("review", "-C", sydney, status=1).stderr
     shutil.copy(inputs / "train_data.csv", inputs / "test_data.csv")
     options = "--channel-volumes", inputs / "MAPS_totals.csv"

@@ -13,6 +13,7 @@ from rprof.project.records import place_of
 from rprof.settings.reading import ReadingSettings
 
 QUESTION = "How much is getting through?"
+BY_HAND = "test_data.csv is not as rprof prepare made it, so run rprof review yourself"
 
 
 class Review(Command):
@@ -60,7 +61,8 @@ class Review(Command):
 
     def obstacle(self, job: Job) -> str | None:
         missing = [x.name for x in (counts_of(job), volumes_of(job)) if not x.exists()]
-        return super().obstacle(job) or (f"it needs {' and '.join(missing)}" if missing else None)
+        why = None if is_as_prepared(job) else BY_HAND
+        return super().obstacle(job) or (f"it needs {' and '.join(missing)}" if missing else why)
 
     def profile_of(self, job: Job) -> Profile | None:
         """With a history there may be several, and today's need not be among them."""
