@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import shutil
 from pathlib import Path
 
 import pytest
@@ -54,17 +55,18 @@ def decisions(*options):
 
 
 def test_eighteen_months_with_only_run_and_adopt(extracts, busiest):
-    def arrive(first, last):
-        deliver(Path(), extracts, first, last)
+    def arrive(last):
+        shutil.rmtree("raw_data", ignore_errors=True)  # one growing file is quicker to read
+        deliver(Path(), extracts, 7, last)
         Path(f"raw_data/schedules_{last}.csv").unlink()  # which spares the load by hour
 
-    arrive(7, 30)
+    arrive(30)
     extracts.truth[["flt", "origin", "gender", "age"]].drop_duplicates().to_csv("arrivals.csv")
     assert advice("run").endswith("rprof adopt --by NAME")
     in_force = first = rprof.adopt(by="Ann", start="2018-01-01").id
     alarmed = []
     for month in range(1, 19):  # January 2018 to June 2019
-        arrive(30 + month, 30 + month)
+        arrive(30 + month)
         step = advice("run")
         assert set(read("output_data/screening_rules.csv")["profile"]) == {in_force}
         assert step.startswith("The risk has changed" if alarms() else "Nothing, until")
