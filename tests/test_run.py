@@ -37,7 +37,7 @@ def quick(demo):
 
 def test_the_demo_does_everything_and_says_what_to_open(demo_once):
     folder, printed = demo_once
-    assert printed.count(" done") == 12
+    assert printed.count(" done") == 13
     assert printed.strip().endswith(f"Open {folder / 'report.html'} in a browser.")
     assert "simulated" in printed
     assert not list(folder.rglob(".*"))
@@ -45,7 +45,7 @@ def test_the_demo_does_everything_and_says_what_to_open(demo_once):
 
 def test_the_demo_runs_again_under_the_current_folder(demo, monkeypatch):
     monkeypatch.chdir(demo.parent)
-    assert run("demo", "--size", "tiny").stdout.count("up to date") == 12
+    assert run("demo", "--size", "tiny").stdout.count("up to date") == 13
 
 
 def test_the_demo_replaces_no_real_data(folder):
