@@ -1,9 +1,10 @@
 """The command line, derived from the registry. It parses, runs a job, and prints."""
 
+import gc
 import signal
 import sys
 from collections import Counter
-from contextlib import ExitStack
+from contextlib import nullcontext
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
@@ -69,14 +70,8 @@ def _run(command: Command, quiet: bool, folder: Path = Path(), **options: Any) -
             click.echo(f"{stage}...", err=True)
 
     job = Job(command, open_project(folder), options, progress)
-    with ExitStack() as stack:
-        # R and matplotlib load in other processes while this one imports pandas and reads.
-        if command.uses_r:
-            from rprof.models.rbridge import session
-
-            session.current(folder)
-        if command.draws and click.get_current_context().obj == "own process":
-            stack.enter_context(artist.in_another_process())
+    own_process = click.get_current_context().obj == "own process"
+    with artist.in_another_process() if own_process else nullcontext():
         result = job.execute()
     with following(job.words):
         told = command.work.tell(job, result)
@@ -126,4 +121,10 @@ def main() -> None:
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="replace")  # type: ignore[union-attr]
-    cli(prog_name="rprof", obj="own process")
+    # Imports make most of the objects, and they never become garbage. Searching them as they
+    # load, and again at exit, would take a third of a small command's time.
+    gc.set_threshold(500_000)
+    try:
+        cli(prog_name="rprof", obj="own process")
+    finally:
+        gc.freeze()

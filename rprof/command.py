@@ -24,7 +24,8 @@ from typing import Any
 import click
 
 from rprof.errors import RprofError, listed
-from rprof.figures.artist import stamped
+from rprof.figures.artist import get_ready, stamped
+from rprof.models.rbridge import session
 from rprof.options import FILE, PROFILE_OPTIONS, flag_of, options_of
 from rprof.pathway import AIR, Pathway, following
 from rprof.profiling.profile import Profile
@@ -211,6 +212,11 @@ class Job(Request):
     def execute(self) -> Any:
         """Compute the result, and write all of its files or none."""
         command = self.command
+        # R and matplotlib load in other processes while this one imports pandas and reads.
+        if command.uses_r:
+            session.current(self.folder)
+        if command.draws:
+            get_ready()
         with ExitStack() as stack:
             if command.folder and not command.only_reads:
                 notice = f"Waiting for another rprof command to finish in {self.folder}"

@@ -1,6 +1,7 @@
 """The column names of the department's files (report, §8.1), and the ones that rprof adds."""
 
 import re
+from functools import lru_cache
 
 from rprof.pathway import Pathway, pathway
 
@@ -30,6 +31,7 @@ ALIASES = {
 }
 
 
+@lru_cache(4096)
 def header_key(name: str) -> str:
     """What is left of a name when case, spacing and punctuation are set aside."""
     return re.sub(r"[\W_]+", "", name).casefold()

@@ -4,6 +4,7 @@ matplotlib takes about as long to load as a small command takes to do everything
 notices when the two do not overlap. This module imports nothing heavy, so that it can go first.
 """
 
+import gc
 import os
 import pickle
 import subprocess
@@ -24,18 +25,56 @@ if TYPE_CHECKING:
 
 Table = dict[str, Any]  # a column of NumPy's for each name
 STAMP: ContextVar[str] = ContextVar("stamp", default="")  # in the corner of every page
-_helper: "tuple[subprocess.Popen[bytes], ThreadPoolExecutor] | None" = None
+
+
+class _Helper:
+    def __init__(self) -> None:
+        self.process = subprocess.Popen(
+            [sys.executable, "-P", "-c", f"import {__name__} as artist; artist._serve()"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
+            **APART,
+        )
+        self.queue = ThreadPoolExecutor(1)
+
+    def stop(self) -> None:
+        with suppress(OSError), self.process:
+            self.process.kill()
+            self.queue.shutdown(cancel_futures=True)
+
+
+_may_start_helper = False
+_helper: _Helper | None = None
+
+
+@contextmanager
+def in_another_process() -> Iterator[None]:
+    """The process starts when a command that draws gets ready."""
+    global _may_start_helper, _helper
+    _may_start_helper = True
+    try:
+        yield
+    finally:
+        if _helper:
+            _helper.stop()
+        _may_start_helper, _helper = False, None
+
+
+def get_ready() -> None:
+    global _helper
+    if _may_start_helper and not _helper:
+        _helper = _Helper()
 
 
 def draw(function: str, *arguments: Any) -> Future[Any]:
     """Call a function under rprof.commands, such as "cutoff.figures.draw_load"."""
+    request = function, arguments, STAMP.get(), pathway()
     if _helper:
-        process, queue = _helper
-        return queue.submit(
-            _exchange, process, pickle.dumps((function, arguments, STAMP.get(), pathway()))
-        )
+        return _helper.queue.submit(_exchange, _helper.process, pickle.dumps(request))
     drawn: Future[Any] = Future()
-    drawn.set_result(_call(function, arguments, STAMP.get(), pathway()))
+    drawn.set_result(_call(*request))
     return drawn
 
 
@@ -54,27 +93,6 @@ def arrays_of(table: "pd.DataFrame") -> Table:
         str(name): values.to_numpy(dtype=float) if values.dtype == "Int64" else values.to_numpy()
         for name, values in table.items()
     }
-
-
-@contextmanager
-def in_another_process() -> Iterator[None]:
-    global _helper
-    process = subprocess.Popen(
-        [sys.executable, "-P", "-c", f"import {__name__} as artist; artist._serve()"],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,
-        env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
-        **APART,
-    )
-    _helper = process, (queue := ThreadPoolExecutor(1))
-    try:
-        yield
-    finally:
-        _helper = None
-        with suppress(OSError), process:
-            process.kill()
-            queue.shutdown(cancel_futures=True)
 
 
 def _call(function: str, arguments: tuple[Any, ...], stamp: str, words: Pathway) -> Any:
@@ -98,6 +116,7 @@ def _exchange(process: "subprocess.Popen[bytes]", request: bytes) -> Any:
 
 
 def _serve() -> None:
+    gc.set_threshold(500_000)  # as in cli.py
     for module in ("rprof.command", "rprof.figures.style", "matplotlib.backends.backend_pdf"):
         import_module(module)
     while True:

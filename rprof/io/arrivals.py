@@ -7,13 +7,15 @@ import pandas as pd
 from rprof.io.airports import AIRPORT_LAYOUT, check_airports
 from rprof.io.channels import rows_of_port
 from rprof.io.checks import Checker
-from rprof.io.cohorts import check_cohorts, cohort_layout, columns_of
-from rprof.io.reading import Source, load
 from rprof.io.schedules import SCHEDULE_LAYOUT, read_schedule
+from rprof.io.cohorts import columns_of
+from rprof.io.reading import Source, load, once_a_run
+from rprof.io.training import load_period
 from rprof.io.volumes import Arrivals, MonthlyArrivals, check_volumes, volume_layout
 from rprof.pathway import Characteristic
 
 
+@once_a_run
 def load_volumes(
     source: Source, characteristics: Sequence[Characteristic], port: str | None = None
 ) -> MonthlyArrivals:
@@ -24,8 +26,7 @@ def load_volumes(
 def load_training(
     source: Source, characteristics: Sequence[Characteristic], days: float = 0
 ) -> Arrivals:
-    table = load(source, cohort_layout(characteristics), "train_data")
-    cohorts = check_cohorts(table, characteristics).frame
+    cohorts = load_period(source, characteristics, "train_data").cohorts
     columns = columns_of(cohorts, (c.name for c in characteristics))
     return Arrivals(columns, cohorts["total"].to_numpy(dtype=float), days)
 

@@ -1,7 +1,10 @@
 """The one reader that every command uses."""
 
 import csv
+from collections.abc import Callable
+from functools import wraps
 from pathlib import Path
+from typing import Any, TypeVar, cast
 
 import pandas as pd
 import pyarrow as pa
@@ -12,11 +15,31 @@ from rprof.io.delimited import read_delimited
 from rprof.io.layout import Layout
 from rprof.io.raw import RawTable
 from rprof.io.typed_files import read_parquet, read_workbook
+from rprof.pathway import pathway
+from rprof.settings.reading import reading_settings
+from rprof.sharing import kept
 
 Source = Path | pd.DataFrame
+Reader = TypeVar("Reader", bound=Callable[..., Any])
 
 READERS = {".xlsx": read_workbook, ".xlsm": read_workbook, ".parquet": read_parquet}
 NOT_READ = (".xls", ".xlsb", ".ods", ".numbers", ".zip", ".rds", ".rdata")
+
+
+def once_a_run(reader: Reader) -> Reader:
+    """For a function of a source and plain values. The steps of `run` then share its result."""
+
+    @wraps(reader)
+    def read(source: Source, *details: Any, **named: Any) -> Any:
+        if (store := kept()) is None or not (isinstance(source, Path) and source.is_file()):
+            return reader(source, *details, **named)
+        status, how = source.stat(), repr((details, named, reading_settings(), pathway()))
+        key = reader, source, status.st_size, status.st_mtime_ns, how
+        if key not in store:
+            store[key] = reader(source, *details, **named)
+        return store[key]
+
+    return cast(Reader, read)
 
 
 def load(table: Source, layout: Layout, name: str) -> RawTable:

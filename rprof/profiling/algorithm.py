@@ -31,6 +31,7 @@ from rprof.models.fitted import FittedModel
 from rprof.models.rate_model import Rate, RateModel
 from rprof.models.rbridge import session
 from rprof.models.registry import model_named
+from rprof.models.remembered import remembered
 from rprof.models.response import Response
 from rprof.models.spec import Spec
 from rprof.names import STEP_OF
@@ -86,7 +87,8 @@ def run_algorithm(
     sheet = Worksheet(given)
     # One BLAS thread leaves a core for R, and gives the same sums on any machine size.
     with session.interruptible(), threadpool_limits(1):
-        fit_rates(cohorts, volumes, settings, model_of(settings), progress=progress, sheet=sheet)
+        model = remembered(model_of(settings))
+        fit_rates(cohorts, volumes, settings, model, progress=progress, sheet=sheet)
 
     progress("Step 10: ranking and cutoff")
     log_odds = sheet.models["risk"].log_odds(cohorts)

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -155,8 +156,9 @@ class Project:
 
     def digests(self, paths: Sequence[Path]) -> dict[str, str]:
         """By place. A file that is absent is left for the command to complain of."""
-        digests = {place_of(path, self.folder): self.digest(path) for path in paths}
-        return {place: digest for place, digest in digests.items() if digest}
+        with ThreadPoolExecutor() as pool:
+            found = zip(paths, pool.map(self.digest, paths), strict=True)
+            return {place_of(path, self.folder): digest for path, digest in found if digest}
 
     def digest(self, path: Path) -> str | None:
         with suppress(OSError):
@@ -176,6 +178,7 @@ class Project:
             return by_size or self.digest(path) == then
 
         outputs = {self.folder / place: then for place, then in record.outputs.items()}
+        self.digests(list(outputs))  # side by side
         return [path for path, then in outputs.items() if not is_intact(path, then)]
 
     def edited_inputs(self) -> list[Path]:

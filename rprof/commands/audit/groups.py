@@ -21,12 +21,12 @@ from rprof.commands.compare.candidates import Port
 from rprof.commands.compare.clustering import measure_clustering
 from rprof.commands.compare.comparison import make_plan, run_plan
 from rprof.commands.compare.gain import Gain, Ranks
-from rprof.commands.compare.split import Split, load_period, load_split
+from rprof.commands.compare.split import Split, load_split
 from rprof.errors import InputError
 from rprof.io.cohorts import columns_of
 from rprof.io.grouping import stacked
 from rprof.io.reading import Source
-from rprof.io.training import load_channel_volumes
+from rprof.io.training import load_channel_volumes, load_period
 from rprof.pathway import Pathway, in_its_own_words, pathway
 from rprof.privacy import SMALLEST_GROUP, too_small
 from rprof.profiling.algorithm import Progress

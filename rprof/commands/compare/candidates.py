@@ -37,39 +37,6 @@ class Trained(NamedTuple):
     models: Sequence[FittedModel] = ()
 
 
-class SharedFits:
-    """Fits a model once, however many candidates ask for it."""
-
-    def __init__(self) -> None:
-        self._fitted: list[tuple[Spec, Response, FittedModel]] = []
-
-    def __call__(self, model: RateModel) -> RateModel:
-        return _Sharing(replace(model, error_bars=False), self)
-
-    def fit(self, model: RateModel, rate: Rate) -> FittedModel:
-        spec, response = model.spec_for(rate), rate.response
-        for other_spec, other, fitted in self._fitted:
-            pairs = ((other.rate, response.rate), (other.weight, response.weight))
-            alike = other_spec == spec and other.title == response.title
-            if alike and all(np.array_equal(*pair) for pair in pairs):
-                return fitted
-        self._fitted.append((spec, response, fitted := model.fit(rate)))
-        return fitted
-
-    def release(self) -> None:
-        """Let R drop its copies. The numbers are all that a later candidate needs."""
-        self._fitted = [(spec, y, replace(fit, r_object=None)) for spec, y, fit in self._fitted]
-
-
-@dataclass(frozen=True)
-class _Sharing(RateModel):
-    model: RateModel
-    shared: SharedFits
-
-    def fit(self, rate: Rate) -> FittedModel:
-        return self.shared.fit(self.model, rate)
-
-
 @dataclass(frozen=True)
 class Trainer:
     """`port` and `test` have a column for every characteristic that any candidate uses.

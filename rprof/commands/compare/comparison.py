@@ -10,7 +10,7 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from rprof.commands.compare.bootstrap import gain_table
-from rprof.commands.compare.candidates import Port, SharedFits, Trained, Trainer
+from rprof.commands.compare.candidates import Port, Trained, Trainer
 from rprof.commands.compare.gain import PROXIES, Gain, Ranks, curve_table
 from rprof.commands.compare.profiles import Rivals, compare_profiles
 from rprof.commands.compare.recommendation import recommend
@@ -19,6 +19,7 @@ from rprof.commands.compare.summary import summarise
 from rprof.errors import FitError, InputError, SettingsError
 from rprof.io.reading import Source
 from rprof.models.rbridge import session
+from rprof.models.remembered import ranking_only
 from rprof.names import COUNTS, SUMS, label
 from rprof.pathway import Pathway, in_its_own_words, pathway
 from rprof.profiling.algorithm import Progress
@@ -31,6 +32,7 @@ from rprof.settings.evaluation import (
     CompareSettings,
 )
 from rprof.settings.generate import Settings
+from rprof.sharing import sharing
 
 BASELINE_SETTINGS: dict[str, Any] = {"model": "glmer", "metric": "approach_rate"}
 Plan = dict[str, tuple[str, Callable[[Trainer], Trained]]]
@@ -154,11 +156,10 @@ def run_plan(
 ) -> Comparison:
     """A candidate that cannot run is reported, and the others go on. The first must run."""
     require_finds(split)
-    fits = SharedFits()
-    trainer = Trainer(split.port, split.test, settings, fits, other_ports, chosen.seed)
+    trainer = Trainer(split.port, split.test, settings, ranking_only, other_ports, chosen.seed)
     ranks, seconds = {}, {}
     rows: list[tuple[str, str, str, str]] = []
-    with session.interruptible(), threadpool_limits(1):
+    with session.interruptible(), threadpool_limits(1), sharing():
         for name, (description, train) in plan.items():
             progress(f"Training {name}")
             began = time.perf_counter()
@@ -171,7 +172,6 @@ def run_plan(
             else:
                 rows.append((name, description, "compared", notes))
                 seconds[name] = time.perf_counter() - began
-            fits.release()
         progress("Resampling the test data")
         gains = {name: Gain.by_proxy(ranked, split.test) for name, ranked in ranks.items()}
         table = gain_table(gains, split.clustering, rates, chosen.resamples, chosen.seed)

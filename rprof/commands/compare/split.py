@@ -4,29 +4,18 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-import numpy as np
 import pandas as pd
 
 from rprof.commands.compare.candidates import Port
 from rprof.commands.compare.clustering import Clustering, measure_clustering
 from rprof.commands.compare.overlap import require_separate_counts, require_separate_months
 from rprof.errors import InputError
-from rprof.io.checks import Checker
-from rprof.io.cohorts import check_cohorts, cohort_layout
-from rprof.io.dates import read_dates
-from rprof.io.monthly import dated
-from rprof.io.reading import Source, load
-from rprof.io.training import load_channel_volumes
+from rprof.io.reading import Source
+from rprof.io.training import load_channel_volumes, load_period
 from rprof.pathway import Characteristic
 from rprof.settings.generate import Settings
 
 FLIGHT = Characteristic("flt", "random")
-
-
-class Period(NamedTuple):
-    cohorts: pd.DataFrame
-    months: list[int]  # empty where the table does not say
-    source: str
 
 
 class Split(NamedTuple):
@@ -35,18 +24,6 @@ class Split(NamedTuple):
     test_source: str
     clustering: dict[str, Clustering]  # by proxy
     test_months: Sequence[int] = ()
-
-
-def load_period(source: Source, characteristics: Sequence[Characteristic], name: str) -> Period:
-    table = load(source, dated(cohort_layout(characteristics)), name)
-    cohorts = check_cohorts(table, characteristics).frame
-    months: list[int] = []
-    if "date" in table.cells or {"year", "month"} <= table.cells.keys():
-        # The dates serve only to spot an overlap, so ones that cannot be read do no harm.
-        numbers = read_dates(checker := Checker(table)).month
-        doubtful = any(problem.ambiguous for problem in checker.problems)
-        months = [] if doubtful else np.unique(numbers[numbers >= 0]).tolist()
-    return Period(cohorts, months, table.source)
 
 
 def load_split(

@@ -33,7 +33,6 @@ class Run(Command):
             help="Do every step again. This replaces prepared files that you edited.",
         ),
     )
-    draws = True
     python = ("run",)
 
 

@@ -3,12 +3,11 @@
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
+from itertools import groupby
 from pathlib import Path
 from textwrap import shorten
-from typing import Any
-
-import pandas as pd
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from rprof.command import Command, Job, Options, commands_of
 from rprof.commands.run import PREPARING
@@ -21,34 +20,51 @@ from rprof.project.lock import locked
 from rprof.project.project import Project
 from rprof.registry import job_for
 from rprof.settings.generate import Settings
+from rprof.sharing import sharing
 from rprof.text import settings_line, wrapped
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class Row(NamedTuple):
+    port: str
+    step: str
+    status: str
+    detail: str
 
 
 @dataclass(frozen=True, repr=False)
 class Run:
-    steps: pd.DataFrame  # port, step, status, detail
+    rows: list[Row]
     reports: list[Path]
     settings: dict[str, str]  # by port: those that are not defaults, and where they came from
     next_steps: dict[str, str]  # by port
 
     def __repr__(self) -> str:
-        return f"<Run: {(self.steps['status'] == DONE).sum()} steps done>"
+        return f"<Run: {sum(row.status == DONE for row in self.rows)} steps done>"
+
+    @cached_property
+    def steps(self) -> "pd.DataFrame":
+        import pandas as pd  # a run with nothing to do takes less time than this import
+
+        return pd.DataFrame(self.rows)
 
     @property
     def ok(self) -> bool:
-        return FAILED not in set(self.steps["status"])
+        return all(row.status != FAILED for row in self.rows)
 
     def summary(self) -> str:
         """A line for each step, as the command prints it."""
         blocks = []
-        for port, rows in self.steps.groupby("port", sort=False):
-            lines = [str(port)] if port else []
-            for step, status, detail in rows[["step", "status", "detail"]].to_numpy():
+        for port, rows in groupby(self.rows, lambda row: row.port):
+            lines = [port] if port else []
+            for _, step, status, detail in rows:
                 lead = f"  {step:<21} {status:<11} "
                 lines.append(
                     wrapped(shorten(detail, 150, placeholder=" ..."), lead) or lead.rstrip()
                 )
-            lines += filter(None, [self.settings.get(str(port))])
+            lines += filter(None, [self.settings.get(port)])
             blocks.append("\n".join(lines))
         return "\n\n".join(blocks)
 
@@ -63,7 +79,7 @@ def run(folder: str | os.PathLike[str] = ".", **settings: Any) -> Run:
 class Runner:
     job: Job
     force: bool
-    rows: list[tuple[str, str, str, str]] = field(default_factory=list)
+    rows: list[Row] = field(default_factory=list)
     reports: list[Path] = field(default_factory=list)
     next_steps: dict[str, str] = field(default_factory=dict)
     sources: dict[str, dict[str, tuple[Any, str]]] = field(default_factory=dict)
@@ -76,7 +92,7 @@ class Runner:
         return step
 
     def enter(self, port: str, step: Job, outcome: Outcome) -> None:
-        self.rows.append((port, step.name, *outcome))
+        self.rows.append(Row(port, step.name, *outcome))
         if outcome.status in (DONE, CURRENT):
             earlier = self.sources.get(port, {})
             self.sources[port] = earlier | step.shown_settings() | earlier
@@ -122,13 +138,13 @@ def compute(job: Job) -> Run:
         chosen = options | ({"port": named[0]} if named and not port else {})
         with locked(home, partial(job.progress, f"Waiting for another rprof command in {home}")):
             try:
-                runner.take_port(job.project.at(home), port, chosen)
+                with sharing():
+                    runner.take_port(job.project.at(home), port, chosen)
             except RprofError as error:  # in the port's rprof.toml or its history
-                runner.rows.append((port, "the rest", FAILED, str(error)))
-    steps = pd.DataFrame(runner.rows, columns=["port", "step", "status", "detail"])
+                runner.rows.append(Row(port, "the rest", FAILED, str(error)))
     settings = {port: settings_line(sources) for port, sources in runner.sources.items()}
-    result = Run(steps, runner.reports, settings, runner.next_steps)
-    if set(steps["status"]) == {LEFT_OUT}:
+    result = Run(runner.rows, runner.reports, settings, runner.next_steps)
+    if all(row.status == LEFT_OUT for row in runner.rows):
         raise InputError(
             f"There is nothing to run in {job.folder.resolve()}.\n{result.summary()}\n"
             "rprof init writes an rprof.toml to start from, and rprof demo shows a full folder."
@@ -143,7 +159,7 @@ def tell(job: Job, result: Run) -> Iterator[str]:
         for port, step in result.next_steps.items():
             yield wrapped(step, f"Next for {port}: " if port else "Next: ")
     else:
-        failed = result.steps[result.steps["status"] == FAILED]
-        names = (failed["port"] + " " + failed["step"]).str.strip()
-        causes = names.groupby(failed["detail"], sort=False)
-        raise RprofError("\n".join(f"{', '.join(steps)}: {why}" for why, steps in causes))
+        causes: dict[str, list[str]] = {}
+        for row in (row for row in result.rows if row.status == FAILED):
+            causes.setdefault(row.detail, []).append(f"{row.port} {row.step}".strip())
+        raise RprofError("\n".join(f"{', '.join(steps)}: {why}" for why, steps in causes.items()))
