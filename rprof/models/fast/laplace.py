@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.sparse import csr_array
-from scipy.special import gammaln, xlogy
+from scipy.special import gammaln
 
 from rprof.arrays import Floats
 from rprof.io.grouping import combinations
@@ -178,7 +178,8 @@ def whole(counts: Floats) -> Floats:
 def _unrounded(successes: Floats, trials: Floats) -> tuple[Floats, Floats, float]:
     """The counts unchanged, and the constant that turns the misfit into the residual deviance."""
     rate = successes / trials
-    return successes, trials, 2 * float(trials @ (xlogy(rate, rate) + xlogy(1 - rate, 1 - rate)))
+    entropy = sum(x * np.log(np.maximum(x, 1e-300)) for x in (rate, 1 - rate))
+    return successes, trials, 2 * float(trials @ entropy)
 
 
 def _rounded(successes: Floats, trials: Floats) -> tuple[Floats, Floats, float]:
