@@ -7,9 +7,9 @@ import pandas as pd
 from rprof.io.airports import AIRPORT_LAYOUT, check_airports
 from rprof.io.channels import rows_of_port
 from rprof.io.checks import Checker
-from rprof.io.schedules import SCHEDULE_LAYOUT, read_schedule
 from rprof.io.cohorts import columns_of
 from rprof.io.reading import Source, load, once_a_run
+from rprof.io.schedules import SCHEDULE_LAYOUT, read_schedule
 from rprof.io.training import load_period
 from rprof.io.volumes import Arrivals, MonthlyArrivals, check_volumes, volume_layout
 from rprof.pathway import Characteristic
