@@ -10,9 +10,10 @@ from rprof.commands.compare.bootstrap import gain_table
 from rprof.commands.compare.clustering import measure_clustering
 from rprof.commands.compare.gain import Gain, Ranks
 from rprof.commands.compare.overlap import require_separate_months
-from rprof.commands.compare.split import Split, load_period
+from rprof.commands.compare.split import Split
 from rprof.io.cohorts import columns_of
 from rprof.io.reading import Source
+from rprof.io.training import load_period
 from rprof.profiling.profile import Profile, characteristics_of
 from rprof.profiling.scoring import score_columns
 from rprof.settings.evaluation import CAPTURE_RATES, CompareSettings
