@@ -1,16 +1,21 @@
 """What speed.py times, and the simulated folders that it times them in."""
 
 import sys
+from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from measure import HERE, R_SCRIPTS, SEED, measure
+from openpyxl import Workbook
 
 import rprof
+from rprof.commands.prepare.settings import EXTRACTS
 from rprof.commands.simulate.job import extract_tables, write_simulated
+from rprof.synthetic.extracts import SimulatedExtracts
 from rprof.synthetic.surveys import Scenario, simulate_surveys
 
 
@@ -21,6 +26,9 @@ class Case(NamedTuple):
     in_r: list[object] | None = None
     folder: str = "port"
     at_ten_times: bool = True
+    from_r: tuple[str, str] | None = None  # the same pair, for rprof.R
+    released: bool = True  # whether release 0.2 can do it
+    new_month: bool = False  # whether the month that was held back arrives just before
 
 
 API = """
@@ -34,8 +42,15 @@ started = time.perf_counter()
 {}
 print(time.perf_counter() - started)
 """
+FROM_R = """
+source("{}/rprof.R")
+{}
+cat("\\n", system.time(suppressMessages({}))[["elapsed"]])
+"""
+ROLLING = '--port SYD --train "36 months" --test "11 months" --screen-rate 0.1'
+FIXED = "--port SYD --train 2015-07:2018-06 --test 2018-07:2019-05 --screen-rate 0.1"
+LANES = "--draft --capacity-per-hour 40"
 WINDOWS = "--train 2015-07:2018-06 --test 2018-07:2019-06"
-RAW = "('volumes', 'channels', 'interceptions', 'survey', 'schedules')"
 PREPARE_PANDAS = [sys.executable, HERE / "prepare_pandas.py"]
 STOCK = [R_SCRIPTS / "profile_generation.R", "legacy=TRUE", "screen.rate=0.1"]
 SPLIT, PROFILE = "tables = inputs(*SPLIT)", "profile = rprof.load_profile()"
@@ -46,7 +61,7 @@ _CASES = [
         f"prepare --all-ports {WINDOWS}",
         (
             "",
-            f"rprof.prepare(*(f'raw_data/{{x}}.csv' for x in {RAW}), all_ports=True, "
+            f"rprof.prepare(*(f'raw_data/{{x}}.csv' for x in {EXTRACTS}), all_ports=True, "
             "train='2015-07:2018-06', test='2018-07:2019-06')",
         ),
         [HERE / "prepare_data_table.R"],
@@ -57,6 +72,21 @@ _CASES = [
         "generate --screen-rate 0.1",
         (SPLIT, "rprof.generate(*tables[:2], screen_rate=0.1)"),
         STOCK,
+        from_r=("", "rprof_generate(screen_rate = 0.1)"),
+    ),
+    *(
+        Case(
+            f"generate, from {form}",
+            f"generate --screen-rate 0.1 --train-data train_data.{form}",
+            at_ten_times=False,
+        )
+        for form in ("xlsx", "parquet")
+    ),
+    Case(
+        "generate --model adaptive",
+        "generate --screen-rate 0.1 --model adaptive",
+        released=False,
+        at_ten_times=False,
     ),
     Case("generate --legacy", "generate --screen-rate 0.1 --legacy", None, STOCK),
     Case(
@@ -64,13 +94,16 @@ _CASES = [
         "cutoff",
         (f"{PROFILE}; tables = inputs('vol_data', 'sad_all')", "rprof.cutoff(profile, *tables)"),
         [R_SCRIPTS / "determine_cutoff.R", "screenrate=0.1,0.25,0.4"],
+        from_r=("", "rprof_cutoff()"),
     ),
     Case(
         "score",
         "score arrivals.csv",
         (f"{PROFILE}; table = read('arrivals.csv')", "rprof.score(profile, table)"),
         [HERE / "score_in_r.R"],
+        from_r=('table <- read.csv("arrivals.csv")', "rprof_score(table)"),
     ),
+    Case("score, from parquet", "score arrivals.parquet"),
     Case(
         "explain",
         "explain " + " ".join(f"--{name}={value}" for name, value in PASSENGER.items()),
@@ -82,6 +115,7 @@ _CASES = [
         "compare --model survey",
         (SPLIT, "rprof.compare(*tables, models='survey')"),
         [R_SCRIPTS / "compare_models.R", "models=glmer,survey", "legacy=TRUE"],
+        from_r=("", 'rprof_compare(model = "survey")'),
     ),
     Case("audit", "audit", (f"{PROFILE}; {SPLIT}", "rprof.audit(profile, *tables)")),
     Case(
@@ -105,6 +139,7 @@ _CASES = [
         ("tables = inputs('train_survey', 'test_survey')", "rprof.alerts(*tables)"),
         [R_SCRIPTS / "update_alerts.R"],
         "surveys",
+        from_r=("", "rprof_alerts()"),
     ),
     Case("report", "report", ("", "rprof.report()")),
     Case(
@@ -112,8 +147,32 @@ _CASES = [
         "run --force --screen-rate 0.1",
         ("", "rprof.run(force=True, screen_rate=0.1)"),
         at_ten_times=False,
+        from_r=("", "rprof_run(force = TRUE, screen_rate = 0.1)"),
     ),
-    Case("run, with nothing to do", "run --screen-rate 0.1", at_ten_times=False),
+    Case(
+        "roster",
+        f"roster {LANES}",
+        (
+            f"{PROFILE}; tables = inputs('vol_data', 'sad_all')",
+            "rprof.roster(profile, *tables, capacity_per_hour=40)",
+        ),
+        from_r=("", "rprof_roster(draft = TRUE, capacity_per_hour = 40)"),
+        released=False,
+    ),
+    Case("roster --per-flight", f"roster {LANES} --per-flight", released=False),
+    Case("run, from raw extracts", f"run --force {FIXED}", folder="year", at_ten_times=False),
+    Case("run, with nothing to do", f"run {FIXED}", folder="year", at_ten_times=False),
+    Case(
+        "run, with a new month", f"run {FIXED}", folder="year", at_ten_times=False, new_month=True
+    ),
+    *(
+        Case(name, arguments, api, folder="year", at_ten_times=False, released=False)
+        for name, arguments, api in [
+            ("run, as windows roll", f"run --force {ROLLING}", None),
+            ("review", "review", ("", "rprof.review()")),
+            ("adopt", "adopt --by Benchmark", None),
+        ]
+    ),
 ]
 CASES = {case.name: case for case in _CASES}
 # These do not depend on a port's size.
@@ -139,6 +198,10 @@ ARRIVALS = {"small": 1_000, "sydney": 1_000_000, "sydney-x10": 10_000_000}
 
 def api_command(code: tuple[str, str]) -> list[object]:
     return [sys.executable, "-P", "-c", API.format(*code)]
+
+
+def r_command(code: tuple[str, str]) -> list[object]:
+    return ["Rscript", "-e", FROM_R.format(R_SCRIPTS.as_posix(), *code)]
 
 
 def set_up(size: str, root: Path, *, raw: bool = True) -> None:
@@ -171,17 +234,41 @@ def _write_the_rest(size: str) -> None:
     tables[Path("other/input_data/train_data.csv")] = other.train_data
     tables[Path("other/input_data/MAPS_totals.csv")] = other.channel_volumes
     write_simulated(tables, Path(), overwrite=True)
+    tables[Path("port/arrivals.csv")].to_parquet("port/arrivals.parquet", index=False)
+    if size != "sydney-x10":  # which is past a sheet's last row
+        train.to_parquet("port/train_data.parquet", index=False)
+        _write_workbook(train, "port/train_data.xlsx")
     del train, test, chosen, tables
 
     extracts = rprof.simulate_extracts(
         "national" if size == "sydney-x10" else size, seed=SEED, ports=["SYD"]
     )
     write_simulated(extract_tables(extracts), Path("raw"), overwrite=True)
+    if size != "sydney-x10":
+        write_simulated(dict(_without_last_month(extracts)), Path("year"), overwrite=True)
     rows = sum(map(len, surveys.values()))
     print(
         f"{len(extracts.volumes):,} raw rows of volumes, {ARRIVALS[size]:,} arrivals, "
         f"{rows:,} survey rows"
     )
+
+
+def _write_workbook(table: pd.DataFrame, path: str) -> None:
+    book = Workbook(write_only=True)
+    sheet = book.create_sheet()
+    for row in chain([tuple(table)], table.itertuples(index=False, name=None)):
+        sheet.append(row)
+    book.save(path)
+
+
+def _without_last_month(extracts: SimulatedExtracts) -> Iterator[tuple[Path, pd.DataFrame]]:
+    """June 2019 waits in later/."""
+    for place, table in extract_tables(extracts).items():
+        if place.stem in EXTRACTS:
+            year, month = (table.filter(regex=x).iloc[:, 0] for x in ("^Y(ea)?r$", "^M(on)?th$"))
+            last = (year == 2019) & month.isin([6, "Jun"])
+            yield place, table[~last]
+            yield Path("later", f"{place.stem}_2019-06.csv"), table[last]
 
 
 if __name__ == "__main__":

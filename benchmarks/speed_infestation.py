@@ -58,8 +58,12 @@ def time_estimate(records: pd.DataFrame, folder: Path, r_seconds: float) -> tupl
     show(f"R loop, {len(theirs):,} of the pathways", in_r)
     show("rprof infestation estimate", ours, in_r)
     show_api("estimate(pandas.read_csv('records.csv'))", folder)
+    allocating = ["rprof", "infestation", "allocate", "records.csv", "--mean-sample", 150]
+    show("rprof infestation allocate", measure(allocating, folder))
     mine = pd.read_csv(folder / "output_data/infestation.csv", dtype={"pathway": str})
-    return in_r.seconds / ours.seconds, agree(mine.set_index("pathway").loc[theirs.index], theirs)
+    return in_r.seconds / ours.seconds, agree(
+        mine.set_index("pathway").rename(str.upper).loc[theirs.index], theirs
+    )
 
 
 def agree(mine: pd.DataFrame, theirs: pd.DataFrame) -> bool:
