@@ -35,6 +35,7 @@ COMMANDS = [
     "history --verify",
     "prepare",
     "generate",
+    "roster --draft",
     "cutoff",
     "compare",
     "review",
@@ -51,14 +52,18 @@ COMMANDS = [
 TRIALS = [
     "prepare --ages 12:100",
     "generate --screen-rate 0.3 --drop gender",
+    "roster --capacity-per-hour 3 --per-flight",
+    "roster --remove",
     "cutoff --screen-rate 0.4",
     "rules --unseen screen",
     "review --draft",
     "alerts --draft --top 2",
 ]
+CHANGE_THE_DRAFT = {"prepare", "generate", "roster"}
 SETTINGS = [
     ("rprof.toml", "", "screen_rate = 0.2"),
     ("rprof.toml", "prepare", 'other_channel = "exit"'),
+    ("rprof.toml", "roster", "capacity_per_hour = 1"),
     ("rprof.toml", "score", 'unseen = "averse"'),
     ("rprof.toml", "alerts", "false_alarm_rate = 0.2"),
     ("../rprof.toml", "", 'forbid = ["gender"]'),
@@ -70,6 +75,7 @@ POLICIES = [
 OUTPUTS = [
     "input_data/test_data.csv",
     "models/profile.json",
+    "models/roster.json",
     "output_data/screening_rules.csv",
     "output_data/records/alerts.json",
     "plots",
@@ -89,6 +95,7 @@ ACTIONS = [
 FIRST_SETTINGS = {
     "": ["screen_rate = 0.1"],
     "prepare": ['port = "SYD"', 'train = "9 months"', 'test = "3 months"'],
+    "roster": ["capacity_per_hour = 2", "allow_overfill = true"],
     "compare": ['models = ["survey"]'],
 }
 FIRST_MONTHS = 12
@@ -174,7 +181,7 @@ class Folder(RuleBasedStateMachine):
     def extracts_arrive(self):
         self.months += 1
         deliver(Path(), extracts(), self.months, self.months)
-        self.trials &= {"prepare", "generate"}  # whatever else is here must now be stale
+        self.trials &= CHANGE_THE_DRAFT  # whatever else is here must now be stale
 
     def delete(self, place):
         shutil.rmtree(place) if Path(place).is_dir() else Path(place).unlink(missing_ok=True)
@@ -223,7 +230,7 @@ class Folder(RuleBasedStateMachine):
             page = job_for("report", ".", {}).execute()
         except rprof.RprofError:
             return
-        if self.trials & {"prepare", "generate"}:
+        if self.trials & CHANGE_THE_DRAFT:
             return
         found = results()
         for name in page.records.keys() - self.trials - {"prepare", "generate"}:

@@ -1,6 +1,7 @@
 """Passengers for a schedule that the volumes do not cover: next season, or new flights."""
 
 import calendar
+from collections import defaultdict
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -15,6 +16,8 @@ from rprof.months import month_runs, year_and_month
 from rprof.profiling.timetable import Timetable, services_in
 
 COLUMNS = ["flt", "origin_airport", "mix_from", "passengers", "months"]
+LIKENESSES, WHOLE_PORT = ("flt", "airport", "country", "port"), "the whole port"
+Service = dict[Any, Any]  # one flight in one month
 
 
 class Season(NamedTuple):
@@ -47,23 +50,20 @@ def season_of(
 
     wanted = services_in(schedule[schedule["month"] >= known.months[0]])
     if wanted.empty:
-        raise InputError(
-            f"The schedule ends before the volumes of {month_runs(known.months)} begin. "
-            "Check that both cover the same port and months."
-        )
+        raise _nothing_in_common(known)
     flown = _flown(known, wanted, schedule if earlier is None else earlier)
     names = countries_of({*wanted["airport"], *flown["airport"]}, countries)
     wanted, flown = (x.assign(country=x["airport"].map(names)) for x in (wanted, flown))
     months = sorted(set(wanted["month"]))
     missing = wanted[~_keys(wanted).isin(_keys(flown))]
-    rows = _Rows(known)
-    parts, new = [rows.of(flown[flown["month"].isin(months)])], []
+    rows, groups = _Rows(known, wanted["flt"]), _by_likeness(flown)
+    parts, new = [rows.of(flown[flown["month"].isin(months)].to_dict("records"))], []
     for service in missing.to_dict("records"):
-        donors, source = _donors(service, flown)
+        donors, source = _donors(service, groups)
         scale = _scale(service, donors)
         parts.append(rows.like(donors, service["flt"], service["month"], scale))
         if source:
-            people = scale * donors["passengers"].sum()
+            people = scale * sum(x["passengers"] for x in donors)
             new.append((service["flt"], service["airport"], source, people, service["month"]))
     ways: Any = {"origin_airport": "last", "mix_from": "last", "passengers": "sum"}
     table = pd.DataFrame(new, columns=COLUMNS).groupby("flt", as_index=False)
@@ -74,10 +74,14 @@ def season_of(
 
 def require_scheduled(timetable: Timetable, arrivals: MonthlyArrivals) -> None:
     if not timetable.scheduled.any():
-        raise InputError(
-            f"The schedule has none of the volumes' flights in {month_runs(arrivals.months)}. "
-            "Check that both cover the same port and months."
-        )
+        raise _nothing_in_common(arrivals)
+
+
+def _nothing_in_common(arrivals: MonthlyArrivals) -> InputError:
+    return InputError(
+        f"The schedule has none of the volumes' flights in {month_runs(arrivals.months)}. "
+        "Check that both cover the same port and months."
+    )
 
 
 def _keys(services: pd.DataFrame) -> pd.Index:
@@ -104,54 +108,67 @@ def _flown(known: MonthlyArrivals, wanted: pd.DataFrame, earlier: pd.DataFrame) 
     return flown.assign(airport=flown["airport"].fillna(airports).fillna(""), guessed=guessed)
 
 
-def _donors(service: dict[Any, Any], flown: pd.DataFrame) -> tuple[pd.DataFrame, str]:
+def _by_likeness(flown: pd.DataFrame) -> dict[tuple[str, str], list[Service]]:
+    """The services of each flight, and those of known size from each airport and country."""
+    groups = defaultdict(list)
+    for service in flown.to_dict("records"):
+        groups["flt", service["flt"]].append(service)
+        for kind in LIKENESSES[1:] if pd.notna(service["landings"]) else ():
+            groups[kind, service.get(kind, WHOLE_PORT)].append(service)
+    return groups
+
+
+def _donors(
+    service: Service, groups: dict[tuple[str, str], list[Service]]
+) -> tuple[list[Service], str]:
     """The services whose passengers stand in for this one's, and for a new flight, which."""
-    sized = flown[flown["landings"].notna()]
-    choices = [("", flown[flown["flt"] == service["flt"]])]
-    for place in ("airport", "country"):
-        if service[place]:
-            choices.append((service[place], sized[sized[place] == service[place]]))
-    choices.append(("the whole port", sized))
-    for source, donors in choices:
-        if len(donors):
-            # The same month of the latest year, or else the nearest to it in the calendar.
-            apart = (donors["month"] - service["month"]) % 12
-            month = donors["month"][(apart := np.minimum(apart, 12 - apart)) == apart.min()].max()
-            return donors[donors["month"] == month], source
+
+    def distance(month: int) -> tuple[int, int]:
+        """The same month of the latest year comes first, and then the nearest in the calendar."""
+        return min((month - service["month"]) % 12, (service["month"] - month) % 12), -month
+
+    for kind in LIKENESSES:
+        if (name := service.get(kind, WHOLE_PORT)) and (donors := groups.get((kind, name))):
+            month = min((x["month"] for x in donors), key=distance)
+            return [x for x in donors if x["month"] == month], "" if kind == "flt" else name
     raise InputError(
         f"The schedule has none of the volumes' flights, so {service['flt']} cannot be estimated. "
         "Check that both cover the same port."
     )
 
 
-def _scale(service: dict[Any, Any], donors: pd.DataFrame) -> float:
+def _scale(service: Service, donors: list[Service]) -> float:
     """The same passengers a seat, or where seats are not known, a landing."""
-    size = "landings" if np.isnan([service["seats"], *donors["seats"]]).any() else "seats"
-    return float(service[size] / donors[size].sum())
+    size = "landings" if np.isnan([x["seats"] for x in (service, *donors)]).any() else "seats"
+    return float(service[size] / sum(x[size] for x in donors))
 
 
 class _Rows:
     """Takes rows of the volumes, to stand for other flights and months."""
 
-    def __init__(self, known: MonthlyArrivals) -> None:
+    def __init__(self, known: MonthlyArrivals, scheduled: pd.Series) -> None:
         self.known, flights = known, known.columns["flt"]
+        self.flights = pd.Index(sorted({*flights.categories, *scheduled}), dtype="str")
         keys = pd.DataFrame({"flt": flights, "month": known.month})
         self._rows: Any = keys.groupby(["flt", "month"]).indices
         others = (getattr(x, "codes", x) for name, x in known.columns.items() if name != "flt")
         self._cohort, self._example = combinations(others, len(known.total))
 
-    def _taken(self, services: pd.DataFrame) -> Any:
-        return np.concatenate([np.empty(0, int), *(self._rows[key] for key in _keys(services))])
+    def _taken(self, services: list[Service]) -> Any:
+        rows = (self._rows[x["flt"], x["month"]] for x in services)
+        return np.concatenate([np.empty(0, int), *rows])
 
-    def of(self, services: pd.DataFrame) -> tuple[Any, ...]:
+    def of(self, services: list[Service]) -> tuple[Any, ...]:
         known, rows = self.known, self._taken(services)
-        return rows, known.columns["flt"][rows], known.month[rows], known.total[rows]
+        flights = known.columns["flt"]
+        numbers = self.flights.get_indexer(flights.categories)[flights.codes[rows]]
+        return rows, numbers, known.month[rows], known.total[rows]
 
-    def like(self, donors: pd.DataFrame, flt: str, month: int, scale: float) -> tuple[Any, ...]:
+    def like(self, donors: list[Service], flt: str, month: int, scale: float) -> tuple[Any, ...]:
         rows = self._taken(donors)
         cohorts, position = np.unique(self._cohort[rows], return_inverse=True)
         total, size = scale * np.bincount(position, self.known.total[rows]), len(cohorts)
-        flights = pd.Categorical.from_codes(np.zeros(size, int), pd.Index([flt], dtype="str"))
+        flights = np.full(size, self.flights.get_loc(flt))
         return self._example[cohorts], flights, np.full(size, month, np.int16), total
 
     def arrivals(
@@ -160,7 +177,7 @@ class _Rows:
         taken, flights, month, total = zip(*parts, strict=True)
         rows = np.concatenate(taken)
         columns = {name: column[rows] for name, column in self.known.columns.items()}
-        columns["flt"] = pd.api.types.union_categoricals(list(flights), sort_categories=True)
+        columns["flt"] = pd.Categorical.from_codes(np.concatenate(flights), self.flights)
         when = sum(map(_days, months)), np.concatenate(month), months
         return MonthlyArrivals(columns, np.concatenate(total), *when, self.known.port, schedule)
 

@@ -21,6 +21,7 @@ from rprof.pathway import pathway
 from rprof.profiling.outlook import outlook_on
 from rprof.profiling.policy_effects import policy_effects
 from rprof.profiling.profile import Profile
+from rprof.profiling.season import season_of
 from rprof.project import files
 from rprof.project.advice import next_step
 from rprof.project.passengers import latest_passengers
@@ -129,8 +130,10 @@ def _add_load(findings: Findings, job: Job) -> None:
         rates = CutoffSettings(screen_rate=slider_rates(outlook.share))
         flights = load_schedule(job.path(files.SCHEDULE), arrivals.port)
         countries = load_countries(job.optional(files.AIRPORTS))
-        findings.load = plan_load(profile, arrivals, flights, rates, countries, skip_unfit=True)
-        findings.problems += findings.load.notes[1:]
+        season = season_of(arrivals, flights, None, countries, estimate=None)
+        load = plan_load(profile, season.arrivals, flights, rates, countries, skip_unfit=True)
+        findings.load = load
+        findings.problems += [*load.notes[1:], *season.notes]
 
 
 def _add_sections(findings: Findings, job: Job, command: Command, records: list[Record]) -> None:

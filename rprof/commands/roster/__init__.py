@@ -65,8 +65,10 @@ class Roster(Command):
         return super().obstacle(job)
 
     def inputs(self, job: Job) -> list[Path]:
-        """Another season's schedule is compared with the usual one."""
-        return [*super().inputs(job), job.project.find(files.SCHEDULE)]
+        """Another season's schedule is compared with the usual one. A parent reads its ports'."""
+        within = [] if job.has_profile else [*self.needs, files.PROFILE, files.HISTORY_LOG]
+        ports = [path for usual in within for path in sorted(job.folder.glob(f"*/{usual}"))]
+        return [*super().inputs(job), job.project.find(files.SCHEDULE), *ports]
 
     def profile_of(self, job: Job) -> Profile | None:
         """The draft's id is about to change, so the heading does not give it."""

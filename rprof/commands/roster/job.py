@@ -182,6 +182,8 @@ def _standing(job: Job, result: Planned, where: str) -> Iterator[str]:
             yield f"rprof run will plan again from the folder's files, without {listed(lost)}."
     else:
         yield "This was a trial: nothing in force or in the draft has changed."
+        if job.profile.plan:
+            yield "For the load under the plan that this profile already has, use rprof cutoff."
         yield f"To put such a plan in force, run this with --draft, and then: {adopt}"
 
 

@@ -97,7 +97,7 @@ def _require_no_other(table: RawTable, keys: list[str], others: list[str], kind:
         raise InputError(f"{table.source}: this is not a roster. {FORMS}")
     for name in others:
         remark = re.fullmatch(
-            r"totals?|notes?|comments?|x|unnamed\d+|", header_key(table.headers[name])
+            r"(total|note|comment|remark)s?|x|unnamed\d+|", header_key(table.headers[name])
         )
         if not remark and (table.cells[name].texts() != "").any():
             raise InputError(

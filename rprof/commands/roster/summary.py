@@ -30,7 +30,7 @@ def headline(cells: pd.DataFrame, gain: pd.DataFrame) -> str:
         f"places, and is expected to capture {plan['expected_capture']:.1%}. The best single "
         f"threshold that fits the same lanes captures {fitting['expected_capture']:.1%}."
     )
-    if plan["expected_capture"] > fitting["expected_capture"] * (1 + 1e-9):
+    if plan["expected_capture"] > fitting["expected_capture"] and equal["hours_overfilled"]:
         text += (
             " The gain comes from using idle lanes, not from choosing better: one threshold that "
             f"screened as many would capture {equal['expected_capture']:.1%}, but overfill "
