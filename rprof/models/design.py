@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rprof.arrays import Floats, Ints
+from rprof.arrays import Floats, Ints, Mask
 from rprof.errors import InputError, listed
 from rprof.io.grouping import combinations
 from rprof.models.rbridge.values import Call, Factor
 from rprof.models.response import Response
 from rprof.models.spec import Fixed, Numeric, Pooled, Random, Spec, Term
 from rprof.models.thin_levels import MIN_EVENTS, POOL, group_levels, is_thin
+from rprof.privacy import too_small
 
 MAX_DENSE_ENTRIES = 100_000_000  # lme4 holds several copies of a dense fixed-effects matrix
 MAX_GLM_EFFECTS = 5_000  # glm's is sparse, but its cross-product is not
@@ -32,6 +33,9 @@ class Design:
     # For each fixed category, the group that each level is fitted in; absent levels too.
     groups: dict[str, dict[str, str]] = field(default_factory=dict)
     passengers: dict[str, dict[str, float]] = field(default_factory=dict)  # of the same levels
+    inputs: dict[str, Factor | Floats] = field(default_factory=dict)  # of the worked-out terms
+    # A pair's effect would give away a find among so few passengers, so it is fitted, then made 0.
+    withheld: dict[str, Mask] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
 
     @property
@@ -82,10 +86,12 @@ class Design:
     def for_r(self) -> dict[str, Any]:
         response = self.response
         counts = {response.name: response.rate, response.weight_name: response.weight}
+        given = {t.name: self.columns[t.name] for t in self.spec.terms if not t.inputs}
         return {
-            "columns": counts | self.columns,
+            "columns": counts | self.inputs | given,
             "formula": self.formula,
-            "random": list(self.random),
+            "random": {t.name: t.grouping() for t in self.spec.terms if isinstance(t, Random)},
+            "withheld": {name: np.flatnonzero(mask) for name, mask in self.withheld.items()},
             "groups": {name: self.group_factor(name) for name in self.groups},
         }
 
@@ -105,9 +111,23 @@ def build_design(cohorts: pd.DataFrame, response: Response, spec: Spec, *, legac
         if term.name in design.columns:
             design.spec = design.spec.plus(term)
         if term.name in design.groups:
-            passengers = np.bincount(column.codes, cohorts["total"], len(column.categories))
-            design.passengers[term.name] = dict(zip(column.categories, passengers, strict=True))
+            design.passengers[term.name] = _passengers(cohorts, column).to_dict()
+        if term.name in design.random and term.inputs:
+            passengers = _passengers(cohorts, column)[design.random[term.name].levels]
+            design.withheld[term.name] = too_small(passengers.to_numpy())
+    for name in dict.fromkeys(name for term in design.spec.terms for name in term.inputs):
+        values = cohorts[name].iloc[rows]
+        design.inputs[name] = (
+            Factor(values.cat.codes.to_numpy(), list(values.cat.categories))
+            if values.dtype == "category"
+            else values.to_numpy(dtype=float)
+        )
     return design
+
+
+def _passengers(cohorts: pd.DataFrame, column: pd.Categorical) -> pd.Series:
+    levels = column.categories
+    return pd.Series(np.bincount(column.codes, cohorts["total"], len(levels)), levels)
 
 
 def require_within_size_limit(cohorts: pd.DataFrame, spec: Spec) -> None:

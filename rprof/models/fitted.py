@@ -139,6 +139,8 @@ def read_fit(
     for position, (name, factor) in enumerate(design.random.items()):
         span = slice(first, first := first + len(factor.levels))
         rows = np.column_stack([values["modes"][span], np.sqrt(values["mode_variances"][span])])
+        if name in design.withheld:
+            rows[design.withheld[name], 0] = 0
         levels[name] = LevelEffects(effects(factor.levels, rows), float(values["sd"][position]))
         if levels[name].sd == 0:
             notes.append(f"{name} has a standard deviation of zero: its levels do not differ.")

@@ -1,5 +1,10 @@
 """Fixed effects only, through base R's glm."""
 
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
 from rprof.models.design import Design, build_design
 from rprof.models.fitted import FittedModel
 from rprof.models.r_fit import RFit
@@ -10,9 +15,18 @@ from rprof.models.spec import Pooled, Random, Spec
 MOST_FOR_DENSE = 1_000_000
 
 
+@dataclass(frozen=True)
+class PooledInstead(Pooled):
+    random: Random
+
+    def column(self, cohorts: pd.DataFrame) -> Any:
+        return self.random.column(cohorts)
+
+
 class Glm(RateModel):
     def spec_for(self, rate: Rate) -> Spec:
-        return Spec(tuple(Pooled(t.name) if isinstance(t, Random) else t for t in rate.spec.terms))
+        terms = rate.spec.terms
+        return Spec(tuple(PooledInstead(t.name, t) if isinstance(t, Random) else t for t in terms))
 
     def fit(self, rate: Rate) -> FittedModel:
         design = build_design(rate.cohorts, rate.response, self.spec_for(rate), legacy=self.legacy)

@@ -17,14 +17,20 @@ LEAST_LINK_SD = 0.01
 
 @dataclass(frozen=True)
 class Link(Numeric):
-    """A cohort's summed random effects in the non-compliance model, standardised.
+    """A cohort's log-odds in some of the terms of the earlier model `source`, standardised.
 
     Where those hardly vary it is a constant, so the fit leaves it out and says so.
     """
 
+    source: str
     effects: FittedModel = field(compare=False, repr=False)
     mean: float
     sd: float
+
+    @classmethod
+    def to(cls, name: str, source: str, effects: FittedModel, cohorts: pd.DataFrame) -> "Link":
+        values = effects.log_odds(cohorts)
+        return cls(name, source, effects, values.mean(), values.std())
 
     def column(self, cohorts: pd.DataFrame) -> Floats:
         if self.sd < LEAST_LINK_SD:
@@ -37,5 +43,4 @@ class Linked(Glmer):
         if rate.name not in ("leak_screen", "leak_exit"):
             return rate.spec
         effects = rate.earlier["ncr"].random_part()
-        values = effects.log_odds(rate.cohorts)
-        return rate.spec.plus(Link(LINK, effects, values.mean(), values.std()))
+        return rate.spec.plus(Link.to(LINK, "ncr", effects, rate.cohorts))

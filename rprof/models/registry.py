@@ -10,6 +10,7 @@ MODELS = {
     "glmer": "rprof.models.glmer:Glmer",
     "glm": "rprof.models.glm:Glm",
     "linked": "rprof.models.linked:Linked",
+    "adaptive": "rprof.models.adaptive:Adaptive",
 }
 
 

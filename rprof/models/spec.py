@@ -3,7 +3,7 @@
     response ~ gender + age + (1|flt) + (1|origin)
 
 A term reads the cohorts' column of its own name. One that works its values out from other
-columns overrides `column`, and is then fitted and predicted like any other.
+columns overrides `column`, and is then fitted and predicted like any other: see terms.py.
 """
 
 from collections.abc import Iterable
@@ -23,6 +23,11 @@ class Term:
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def inputs(self) -> tuple[str, ...]:
+        """The columns from which R works it out. With none, R is given its values."""
+        return ()
 
     def column(self, cohorts: pd.DataFrame) -> Any:
         """Each cohort's value: a Categorical, or floats for a Numeric."""
@@ -54,7 +59,10 @@ class Random(Term):
         return f"(1|{self.name})"
 
     def in_r(self) -> Call:
-        return Call("(", Call("|", 1.0, r_column(self.name)))
+        return Call("(", Call("|", 1.0, self.grouping()))
+
+    def grouping(self) -> Call:
+        return r_column(self.name)
 
 
 TERM_OF_KIND = {"numeric": Numeric, "fixed": Fixed, "random": Random}
@@ -77,13 +85,17 @@ class Spec:
         return Call("~", r_column(response), reduce(lambda a, b: Call("+", a, b), terms))
 
     def plus(self, *terms: Term) -> "Spec":
-        return Spec((*self.terms, *terms))
+        return Spec((*self.terms, *(term for term in terms if term.name not in self.names())))
 
     def without(self, *names: str) -> "Spec":
         return Spec(tuple(term for term in self.terms if term.name not in names))
 
     def names(self, kind: type[Term] = Term) -> list[str]:
         return [term.name for term in self.terms if isinstance(term, kind)]
+
+    def plain(self, kind: type[Term]) -> list[str]:
+        """The characteristics of one kind, without the terms that are worked out from them."""
+        return [term.name for term in self.terms if type(term) is kind]
 
     def columns(self, cohorts: pd.DataFrame) -> dict[str, Any]:
         return {term.name: term.column(cohorts) for term in self.terms}

@@ -16,6 +16,7 @@ BASELINE = "glmer"
 CANDIDATES = {
     BASELINE: "Algorithm 1",
     "linked": "Algorithm 1, with the survey borrowing from the finds",
+    "adaptive": "Algorithm 1, borrowing likewise, and bending where the finds support it",
     "survey": "One model of the survey alone",
     "historical": "The earlier method: grouped cohorts, the same share of every flight",
     "hit-rate": "Algorithm 1, ranked by hit rate",

@@ -53,7 +53,7 @@ class Settings(Checked):
     )
     model: Text = setting(
         "glmer",
-        "glm has fixed effects only. linked lets the survey borrow from finds.",
+        "glm has fixed effects only. linked lets the survey borrow from finds. adaptive also bends.",
         choices=tuple(MODELS),
     )
     found: Text = setting(
@@ -96,6 +96,8 @@ class Settings(Checked):
             ):
                 raise SettingsError(f"Cannot forbid {name!r}. Did you mean {near[0]}?")
         self.require_allowed([*self.add_fixed, *self.add_random, *self.add_numeric])
+        if self.legacy and self.model == "adaptive":
+            raise SettingsError("adaptive needs unrounded counts, so it cannot run with --legacy.")
         if self.pax_per_day is not None and self.screen_rate is not None:
             raise SettingsError("Give one capacity, --pax-per-day or --screen-rate, not both.")
         if not self.characteristics:

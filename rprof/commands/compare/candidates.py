@@ -59,9 +59,8 @@ class Trainer:
             return self.algorithm(replace(settings, metric=name))
         if name in ("interactions", "spline"):
             train = self._cohorts(settings)
-            extend, spec = getattr(terms, name)(train, Spec.of(settings.characteristics))
-            port = Port(extend(train), self.port.volumes)
-            return self._run(port, extend(self.test), settings, spec=spec)
+            spec = getattr(terms, name)(train, Spec.of(settings.characteristics))
+            return self._run(Port(train, self.port.volumes), self.test, settings, spec=spec)
         if name in LEARNERS:
             from rprof.models.learners import BuiltIn
 

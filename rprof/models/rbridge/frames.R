@@ -2,8 +2,9 @@
 # Users' text is only ever data or a symbol here. Nothing is parsed.
 
 # `columns` starts with the response and the weights. `groups` gives, for each
-# fixed factor, the group that each of its levels is fitted in.
-describe_model <- function(columns, formula, random, groups) {
+# fixed factor, the group that each of its levels is fitted in. `random` gives
+# each random term's grouping, and `withheld` the levels of it whose effects are hidden.
+describe_model <- function(columns, formula, random, withheld, groups) {
   # The names that read.csv would give, so that predict() works on such a table.
   safe <- setNames(make.names(names(columns), unique = TRUE), names(columns))
   data <- list2DF(setNames(columns, safe))
@@ -13,10 +14,14 @@ describe_model <- function(columns, formula, random, groups) {
   model <- list(
     data = data,
     symbols = lapply(safe, as.name),
-    random = unname(safe[random]),
     contrasts = if (any(joined)) Map(shared_contrasts, factors, groups)[joined],
     pooling = Map(function(x, g) setNames(as.character(g), levels(x)), factors, groups)
   )
+  groupings <- lapply(random, filled_in, model)
+  labels <- vapply(groupings, deparse1, character(1))
+  model$groupings <- setNames(groupings, labels)
+  model$random <- unname(labels)
+  model$withheld <- setNames(withheld, labels[names(withheld)])
   # A saved model carries its formula's environment, so that must be the global one.
   model$formula <- eval(filled_in(formula, model), globalenv())
   model

@@ -110,12 +110,15 @@ keep_glmer <- function(id, model, fit, bars) {
   fit@call <- model_call("glmer", model)
   fit@optinfo[c("optimizer", "control")] <- list("bobyqa", list())
   fit@devcomp$cmp[["tolPwrss"]] <- lme4::glmerControl()$tolPwrss
-  model$fit <- fit
   models[[id]] <- model
 
   # lme4 reorders the terms, so take them by name.
-  effects <- lme4::ranef(fit, condVar = bars)[model$random]
-  variances <- lapply(effects, function(x) if (bars) attr(x, "postVar") else x * NaN)
+  effects <- lme4::ranef(fit, condVar = FALSE)[model$random]
+  variances <- lapply(model$random, function(name) {
+    wanted <- bars && !name %in% names(model$withheld)
+    if (wanted) mode_variances(fit, name) else effects[[name]] * NaN
+  })
+  models[[id]]$fit <- withhold(fit, model$withheld)
   c(
     coefficient_table(lme4::fixef(fit, add.dropped = TRUE), diag(fit@pp$unsc())),
     list(
@@ -126,4 +129,32 @@ keep_glmer <- function(id, model, fit, bars) {
       evaluations = fit@optinfo$feval
     )
   )
+}
+
+# A term's places among all the random effects.
+places_of <- function(fit, name) {
+  term <- match(name, names(fit@cnms))
+  seq(fit@Gp[term] + 1L, fit@Gp[term + 1L])
+}
+
+# ranef()'s conditional variances, for one term. With pairs, all at once take gigabytes.
+mode_variances <- function(fit, name) {
+  places <- places_of(fit, name)
+  root <- lme4::getME(fit, "L")
+  columns <- lme4::getME(fit, "Lambda")[, places, drop = FALSE]
+  half <- Matrix::solve(root, Matrix::solve(root, columns, system = "P"), system = "L")
+  Matrix::colSums(half^2)
+}
+
+# Sets some effects to 0, so that ranef(), predict() and fitted() agree with the profile.
+withhold <- function(fit, withheld) {
+  places <- unlist(Map(function(name, x) places_of(fit, name)[x + 1L], names(withheld), withheld))
+  if (length(places)) {
+    lost <- replace(0 * fit@u, places, fit@pp$b(1)[places])
+    eta <- fit@resp$eta - as.vector(Matrix::crossprod(fit@pp$Zt, lost))
+    fit@u[places] <- 0
+    fit@pp$setDelu(fit@u - fit@pp$u0)
+    fit@resp$updateMu(eta - fit@resp$offset)
+  }
+  fit
 }

@@ -14,7 +14,7 @@ build_glmer <- function(id, sample_rows, pattern_rows, rounded, bars, recycle, .
   parse[[1]] <- quote(lme4::glFormula)
   sample <- model$data[sample_rows + 1L, ]
   parts <- eval(parse, list(cohorts = sample), globalenv())
-  parts$fr <- extend_frame(parts$fr, model$data)
+  parts$fr <- extend_frame(parts$fr, model$data, pattern_rows + 1L)
 
   earlier <- if (!is.null(recycle)) models[[recycle]]
   rm(list = intersect(recycle, names(models)), envir = models)
@@ -25,7 +25,7 @@ build_glmer <- function(id, sample_rows, pattern_rows, rounded, bars, recycle, .
     environment(model$devfun)$resp$setResp(model$data[[1]])
     environment(model$devfun)$resp$setWeights(model$data[[2]])
   } else {
-    model$parts <- extend_matrices(parts, model$data, pattern_rows + 1L)
+    model$parts <- extend_matrices(parts, model, pattern_rows + 1L)
     model$devfun <- deviance_function(model)
   }
   models[[id]] <- model
@@ -38,15 +38,17 @@ same_predictors <- function(a, b) {
 }
 
 # These two turn glFormula's result on a sample into its result on all the rows.
-extend_frame <- function(sample, data) {
-  frame <- c(data, list("(weights)" = data[[2]]))[names(sample)]
+extend_frame <- function(sample, data, pattern_rows) {
+  frame <- c(data, list("(weights)" = data[[2]]))
+  worked_out <- lapply(sample[setdiff(names(sample), names(frame))], `[`, pattern_rows)
+  frame <- c(frame, worked_out)[names(sample)]
   rows <- .set_row_names(nrow(data))
   attributes(frame) <- replace(attributes(sample), "row.names", list(rows))
   frame
 }
 
-extend_matrices <- function(parts, data, pattern_rows) {
-  rows <- nrow(data)
+extend_matrices <- function(parts, model, pattern_rows) {
+  rows <- nrow(model$data)
   design <- parts$X
   rownames(design) <- NULL
   parts$X <- design[pattern_rows, , drop = FALSE]
@@ -55,7 +57,10 @@ extend_matrices <- function(parts, data, pattern_rows) {
   }
 
   terms <- parts$reTrms
-  terms$flist[] <- data[names(terms$flist)]
+  terms$flist[] <- lapply(model$groupings[names(terms$flist)], function(grouping) {
+    groups <- eval(grouping, model$data, baseenv())
+    if (is.name(grouping)) groups else droplevels(groups)
+  })
   first_rows <- terms$Gp[seq_along(terms$flist)] - 1L
   entries <- do.call(rbind, terms$flist) + first_rows
   dim(entries) <- NULL
@@ -96,9 +101,10 @@ evaluate_glmer <- function(id, sd, beta, eta) {
   state$resp$setOffset(state$baseOffset)
   optimum <- list(par = par, fval = deviance, conv = 0L, feval = 1)
   fit <- lme4::mkMerMod(state, optimum, terms, model$parts$fr, model$call)
-  c(keep_glmer(id, model, fit, model$bars), list(
+  checks <- list(
     deviance = if (model$rounded) deviance else unrounded_deviance(state),
     improvable = improvable,
     eta_gap = max(abs(state$resp$eta - eta))
-  ))
+  )
+  c(keep_glmer(id, model, fit, model$bars), checks)
 }
