@@ -168,23 +168,27 @@ def test_your_own_learner_takes_all_five_places(small):
     assert not hasattr(learner, "coef_")
 
 
-def test_the_spline_basis_is_rs(port, folder):
-    extend, spec = terms.spline(port.train_data, Spec.of(Settings().characteristics))
-    ours = extend(port.train_data)[spec.names(Numeric)].to_numpy()
+def test_the_spline_spans_rs_basis(port, folder):
+    spec = terms.spline(port.train_data, Spec.of(Settings().characteristics))
+    ours = pd.DataFrame(spec.columns(port.train_data))[spec.names(Numeric)].to_numpy()
     in_r = r_numbers("splines::bs(read.csv('input_data/train_data.csv')$age, df = 5)", cwd=folder)
-    np.testing.assert_allclose(ours.ravel(order="F"), in_r, atol=1e-12)
+    theirs, ours = np.reshape(in_r, (5, -1)).T, ours / ours.max(axis=0)
+    assert ours.shape == theirs.shape
+    np.testing.assert_allclose(ours @ np.linalg.lstsq(ours, theirs)[0], theirs, atol=1e-12)
 
 
 def test_interactions_are_glmers(tmp_path):
     port = rprof.simulate("small", seed=1, world="curved")
     write_inputs(tmp_path, port.train_data, port.channel_volumes)
-    extend, spec = terms.interactions(port.train_data, Spec.of(Settings().characteristics))
-    data = extend(port.train_data)
+    data = port.train_data
+    spec = terms.interactions(data, Spec.of(Settings().characteristics))
     response = Response.of_counts("", "rate", data["szrscrn"], "total", data["total"])
     in_r = r_numbers(
         """d <- read.csv('input_data/train_data.csv'); d$a <- (d$age - 40) / 20;
-        predict(glmer(cbind(szrscrn, total - szrscrn) ~ gender * a + (1 | flt) + (1 | origin) +
-        (1 | flt:origin), d, binomial, glmerControl('bobyqa', calc.derivs = FALSE)))""",
+        m <- glmer(cbind(szrscrn, total - szrscrn) ~ gender * a + (1 | flt) + (1 | origin) +
+        (1 | flt:origin), d, binomial, glmerControl('bobyqa', calc.derivs = FALSE));
+        pair <- paste(d$flt, d$origin, sep = ':'); small <- ave(d$total, pair, FUN = sum) < 5;
+        predict(m) - small * ranef(m, condVar = FALSE)$`flt:origin`[pair, 1]""",
         cwd=tmp_path,
     )
     for model in (Glmer(), Glmer().for_replicates()):

@@ -53,7 +53,7 @@ def known():
     trials = np.where(np.arange(len(cohorts)) % 10 == 0, 0, 400)
     response = Response.of_counts("Test", "rate", rng.binomial(trials, truth), "n", trials)
     ncr = Glmer().fit(Rate("ncr", response, cohorts, USUAL))
-    return Rate("leak_exit", response, cohorts, USUAL, {"ncr": ncr}), truth
+    return Rate("leak_screen", response, cohorts, USUAL, {"ncr": ncr}), truth
 
 
 @every_model

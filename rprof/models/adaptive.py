@@ -1,18 +1,17 @@
 """glmer, bending where the finds support it, with the survey left to correct the result.
 
-    p_screen     gender + age + (1|flt) + (1|origin)
-    ncr, risk    gender + curve(age) + gender × age + (1|flt) + (1|origin) + (1|flt:origin)
-    leak_screen  ncr's log-odds + (1|flt) + (1|origin)
-    leak_exit    ncr's fixed part + ncr's effects + p_screen's effects + (1|flt) + (1|origin)
+p_screen     gender + age + (1|flt) + (1|origin)
+ncr, risk    gender + curve(age) + gender × age + (1|flt) + (1|origin) + (1|flt:origin)
+leak_screen  ncr's log-odds + (1|flt) + (1|origin)
+leak_exit    ncr's fixed part + ncr's effects + p_screen's effects + (1|flt) + (1|origin)
 """
 
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from rprof.arrays import Floats
 from rprof.errors import InputError
 from rprof.models.bends import supported_bends
 from rprof.models.fitted import FittedModel
@@ -24,24 +23,22 @@ from rprof.models.spec import Numeric, Random, Spec
 from rprof.models.terms import Stretch, pairs
 
 FINDS_TO_POOL = 40  # in the exit survey: ten for each of the pooled model's slopes
+BENT = ("p_screen", "ncr")
 SCREENED = "(screened survey)"
-MOST_WEIGHT = 4.0
-
-
-@dataclass(frozen=True)
-class Given(Numeric):
-    """A slope on values that only the training cohorts have."""
-
-    values: Floats = field(compare=False, repr=False)
-
-    def column(self, cohorts: pd.DataFrame) -> Floats:
-        return self.values
+MOST_WORTH = 4.0  # of one screened survey, in exit surveys
 
 
 class Adaptive(Glmer):
+    def bent(self, rate: Rate) -> Spec:
+        spec = rate.spec
+        if spec.plain(Numeric):
+            spec = supported_bends(rate, Glmer().for_replicates().fit(rate))
+        return spec.plus(*_paired(rate)[0].terms)
+
     def spec_for(self, rate: Rate) -> Spec:
-        if rate.name == "ncr":
-            return _bent(rate).plus(*_paired(rate)[0].terms)
+        # Once such a profile is in force, screening bends too, and must not be mistaken for risk.
+        if rate.name in BENT:
+            return self.bent(rate)
         if rate.name == "risk":
             added = [term for term in rate.earlier["ncr"].spec.terms if term.inputs]
             curved = (term.number for term in added if isinstance(term, Stretch))
@@ -60,20 +57,12 @@ class Adaptive(Glmer):
         return Spec((*map(Random, usual), *(Link.to(*link, rate.cohorts) for link in links)))
 
     def fit(self, rate: Rate) -> FittedModel:
-        plain, spec = Glmer(**vars(self)), self.spec_for(rate)
+        plain, own = Glmer(**vars(self)), replace(rate, spec=self.spec_for(rate))
         if _pools(rate):
-            response, screened = _both_surveys(rate)
-            pooled = replace(rate, response=response, spec=spec.plus(Given(SCREENED, screened)))
-            return plain.fit(pooled).without(SCREENED)
-        fitted = plain.fit(replace(rate, spec=spec))
+            return plain.fit(_both_surveys(own)).without(SCREENED)
+        fitted = plain.fit(own)
         left_out = rate.name == "ncr" and len(rate.spec.plain(Random)) > 2 and _paired(rate)[1]
         return fitted.with_note(left_out) if left_out else fitted
-
-
-def _bent(rate: Rate) -> Spec:
-    if not rate.spec.plain(Numeric):
-        return rate.spec
-    return supported_bends(rate, Glmer().for_replicates().fit(rate))
 
 
 def _paired(rate: Rate) -> tuple[Spec, str]:
@@ -90,18 +79,22 @@ def _pools(rate: Rate) -> bool:
     return bool(rate.response.weight @ rate.response.rate > FINDS_TO_POOL - 0.5)
 
 
-def _both_surveys(rate: Rate) -> tuple[Response, Floats]:
-    """The exit survey with the screened one added, and each cohort's share from the latter.
+def _both_surveys(rate: Rate) -> Rate:
+    """The exit survey's cohorts, and below them the screened survey's.
 
     The screened survey's finds, with what screening had already found among as many passengers,
     also measure the approach rate. Only the first part is noisy, so each counts for more than
-    one exit survey. The share gets a slope, because officers may pick the riskier of a cohort.
+    one exit survey. They get their own intercept, as officers may pick the riskier of a cohort.
     """
-    cohorts, own = rate.cohorts, rate.response
-    surveys, missed = (cohorts[name].to_numpy(dtype=float) for name in ("svyscrn", "lkgscrn"))
-    found = surveys * expit(rate.earlier["ncr"].log_odds(cohorts))
-    worth = min(1 + found.sum() / max(missed.sum(), 1), MOST_WEIGHT)
-    trials = own.weight + worth * surveys
-    finds = own.weight * own.rate + worth * np.minimum(found + missed, surveys)
-    share = np.divide(worth * surveys, trials, np.zeros_like(trials), where=trials > 0)
-    return Response.of_counts(own.title, "carriers / surveys", finds, "surveys", trials), share
+    exited, screened = (rate.cohorts[rate.cohorts[name] > 0] for name in ("svyexit", "svyscrn"))
+    surveys, missed = (screened[name].to_numpy(dtype=float) for name in ("svyscrn", "lkgscrn"))
+    found = surveys * expit(rate.earlier["ncr"].log_odds(screened))
+    worth = min(1 + found.sum() / max(missed.sum(), 1), MOST_WORTH)
+    carriers = np.r_[exited["lkgexit"], worth * np.minimum(found + missed, surveys)]
+    trials = np.r_[exited["svyexit"], worth * surveys]
+    return replace(
+        rate,
+        response=Response.of_counts(rate.response.title, "carriers / n", carriers, "n", trials),
+        cohorts=pd.concat([exited.assign(**{SCREENED: 0}), screened.assign(**{SCREENED: 1})]),
+        spec=rate.spec.plus(Numeric(SCREENED)),
+    )

@@ -30,7 +30,10 @@ def supported_bends(rate: Rate, straight: FittedModel) -> Spec:
     )
     spread = np.sqrt(variance)
     residuals = np.divide(finds - expected, spread, np.zeros_like(spread), where=spread > 0)
-    usual = [np.ones(len(table)), *(x for c in categories for x in pd.get_dummies(table[c]).T.values)]
+    usual = [
+        np.ones(len(table)),
+        *(x for c in categories for x in pd.get_dummies(table[c]).T.values),
+    ]
 
     def merit(candidate: Spec) -> float:
         terms = [t for t in candidate.terms if t.name == number or number in t.inputs]

@@ -1,6 +1,6 @@
 """Log-odds from an intercept and one effect for each term. Fits and profiles both predict here."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -25,9 +25,18 @@ class ByLevel:
 class BySlope:
     slope: float
     blank: float = np.nan  # the value that stands in for a blank
+    # A curve to add: straight between these points, and flat beyond them.
+    knots: Sequence[float] = ()
+    heights: Sequence[float] = ()
+
+    def filled(self, column: Floats) -> Floats:
+        return np.where(np.isnan(column), self.blank, column)
 
     def on(self, column: Floats) -> Floats:
-        return self.slope * np.where(np.isnan(column), self.blank, column)
+        values = self.filled(column)
+        if not self.knots:
+            return self.slope * values
+        return np.asarray(self.slope * values + np.interp(values, self.knots, self.heights))
 
 
 @dataclass(frozen=True)

@@ -41,6 +41,10 @@ class RateModel(ABC):
         """The terms that this model gives the rate."""
         return rate.spec
 
+    def bent(self, rate: Rate) -> Spec:
+        """The rate's terms, with any curve or interaction that this model would add to them."""
+        return rate.spec
+
     @abstractmethod
     def fit(self, rate: Rate) -> FittedModel:
         """The result predicts and describes itself. Raises FitError if there can be none."""

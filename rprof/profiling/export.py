@@ -8,10 +8,12 @@ import pandas as pd
 
 from rprof.models.fitted import FittedModel
 from rprof.models.predictor import unseen_fixed_effect
+from rprof.models.terms import LevelSlope, Pair, Stretch
 from rprof.models.thin_levels import POOL
 from rprof.pathway import Characteristic, Kind
 from rprof.privacy import withheld
-from rprof.profiling.profile import Category, Level, Slope
+from rprof.profiling.interactions import ExtraSlopes, Interaction, PairEffects
+from rprof.profiling.profile import Category, Curve, Level, Slope
 
 
 def sum_by(column: pd.Series, counts: pd.Series) -> pd.Series:
@@ -31,8 +33,7 @@ def term_of(
     """A term or a level that the model left out is still listed, with an effect of 0."""
     name = characteristic.name
     if characteristic.kind == "numeric":
-        mean = np.average(cohorts[name], weights=cohorts["total"])
-        return Slope(name, model.slopes.get(name, 0.0), float(mean))
+        return _number_of(model, name, float(np.average(cohorts[name], weights=cohorts["total"])))
     totals = level_totals(cohorts, name)
     totals = totals[totals["total"] > 0]
     fitted = model.levels.get(name)
@@ -47,6 +48,34 @@ def term_of(
         fitted.sd if fitted else None,
         pooled,
     )
+
+
+def _number_of(model: FittedModel, name: str, mean: float) -> Slope:
+    pieces = [t for t in model.spec.terms if isinstance(t, Stretch) and t.number == name]
+    if not pieces:
+        return Slope(name, model.slopes.get(name, 0.0), mean)
+    assert all(piece.power == 1 for piece in pieces), "a profile's curve is straight between knots"
+    knots = sorted({end for piece in pieces for end in (piece.low, piece.high)})
+    at_knots = pd.DataFrame({name: knots})
+    heights = np.sum([model.slopes[x.name] * x.column(at_knots) for x in pieces], axis=0)
+    return Curve(name, 0.0, mean, tuple(knots), tuple(heights.tolist()))
+
+
+def interactions_of(model: FittedModel, cohorts: pd.DataFrame) -> tuple[Interaction, ...]:
+    """Pairs whose effect is 0 are not listed. Every pair of under 5 passengers is one of them."""
+    found: list[Interaction] = []
+    if extra := [term for term in model.spec.terms if isinstance(term, LevelSlope)]:
+        slopes = {term.level: model.slopes[term.name] for term in extra}
+        found.append(ExtraSlopes(extra[0].category, extra[0].number, extra[0].centre, slopes))
+    for pair in (term for term in model.spec.terms if isinstance(term, Pair)):
+        table = cohorts[list(pair.inputs)].drop_duplicates()
+        estimates = model.levels[pair.name].estimates
+        effects: dict[str, dict[str, float]] = {}
+        for level, (first, second) in zip(pair.column(table), table.to_numpy(), strict=True):
+            if effect := estimates.get(level):
+                effects.setdefault(first, {})[second] = float(effect)
+        found += [PairEffects(pair.first, pair.second, effects)] if effects else []
+    return tuple(found)
 
 
 def category_of(

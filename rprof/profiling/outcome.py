@@ -12,7 +12,7 @@ from rprof.io.volumes import Arrivals
 from rprof.models.fitted import FittedModel
 from rprof.months import Window
 from rprof.pathway import Pathway
-from rprof.profiling.export import level_totals, sum_by, term_of
+from rprof.profiling.export import interactions_of, level_totals, sum_by, term_of
 from rprof.profiling.policy import Policy
 from rprof.profiling.policy_effects import policy_effects
 from rprof.profiling.profile import Profile
@@ -68,6 +68,7 @@ class Outcome:
         return Profile(
             intercept=final.intercept,
             terms=tuple(term_of(final, self.cohorts, c) for c in settings.characteristics),
+            interactions=interactions_of(final, self.cohorts),
             threshold=self.threshold,
             model=settings.model,
             mode=settings.mode,

@@ -14,6 +14,7 @@ from rprof import __version__
 from rprof.errors import SettingsError
 from rprof.months import Window
 from rprof.pathway import Characteristic, Kind, Pathway
+from rprof.profiling.interactions import Interaction, interaction_from
 from rprof.profiling.plan import Plan
 from rprof.profiling.policy import Policy, PolicyRow
 from rprof.settings.generate import Settings
@@ -45,6 +46,14 @@ class Slope:
 
 
 @dataclass(frozen=True)
+class Curve(Slope):
+    """It adds `heights` at the `knots`, is straight between them, and is flat beyond them."""
+
+    knots: tuple[float, ...]
+    heights: tuple[float, ...]
+
+
+@dataclass(frozen=True)
 class Category:
     name: str
     kind: Kind
@@ -68,6 +77,7 @@ class Profile:
     settings: dict[str, Any] = field(default_factory=dict)  # those of the fit, but for defaults
     policy: Policy = field(default_factory=Policy)
     unseen: UnseenSettings = field(default_factory=UnseenSettings)
+    interactions: tuple[Interaction, ...] = ()
     plan: Plan | None = None  # a roster's thresholds. `threshold` then serves where it has none.
     # The SHA-256 of each file that it was made from. They decide nothing, so are not in the id.
     inputs: dict[str, str] = field(default_factory=dict, compare=False)
@@ -154,6 +164,7 @@ class Profile:
             "ages": self.policy.ages,
             "policy": [row.to_document() for row in self.policy.written],
             "terms": [{"kind": "numeric"} | asdict(term) for term in self.terms],
+            **({"interactions": list(map(asdict, self.interactions))} if self.interactions else {}),
             **({"plan": self.plan.to_document()} if self.plan else {}),
         }
 
@@ -175,6 +186,9 @@ class Profile:
         written, ages = tuple(map(PolicyRow.from_document, document["policy"])), document["ages"]
         if {name for row in written for name in row.characteristics} - {t.name for t in terms}:
             raise ValueError("the policy names a characteristic that the profile lacks")
+        numbers = {term.name for term in terms if isinstance(term, Slope)}
+        categories = {term.name for term in terms} - numbers
+        joint = (interaction_from(x, categories, numbers) for x in document.get("interactions", ()))
         return cls(
             _number(document["intercept"]),
             terms,
@@ -183,6 +197,7 @@ class Profile:
             training=dict(document["training"]),
             settings=dict(document["settings"]),
             inputs=dict(document["inputs"]),
+            interactions=tuple(joint),
             policy=Policy(written, ages and (int(ages[0]), int(ages[1]))),
             unseen=UnseenSettings.take(dict(document)),
             plan=Plan.from_document(document["plan"]) if "plan" in document else None,
@@ -215,7 +230,13 @@ def as_profile(given: Any, unseen: Mapping[str, Any] | None = None) -> Profile:
 def _term(saved: dict[str, Any]) -> Category | Slope:
     name, kind = saved["name"].strip(), saved["kind"]
     if kind == "numeric":
-        return Slope(name, _number(saved["slope"]), _number(saved["mean"]))
+        line = name, _number(saved["slope"]), _number(saved["mean"])
+        if "knots" not in saved:
+            return Slope(*line)
+        knots, heights = (tuple(map(_number, saved[x])) for x in ("knots", "heights"))
+        if len(knots) != len(heights) or list(knots) != sorted(set(knots)):
+            raise ValueError(f"the curve for {name} is impossible")
+        return Curve(*line, knots, heights)
     if kind not in ("random", "fixed") or not saved["levels"]:
         raise ValueError(f"the term {name} is of no known kind, or has no levels")
     levels = {code: Level(**level) for code, level in saved["levels"].items()}

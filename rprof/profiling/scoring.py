@@ -20,9 +20,10 @@ from rprof.io.raw import RawTable
 from rprof.io.volumes import FLIGHT
 from rprof.models.predictor import ByLevel, BySlope, Predictor
 from rprof.pathway import Characteristic
+from rprof.profiling.interactions import Interaction
 from rprof.profiling.matching import UNKNOWN, When, locate
 from rprof.profiling.policy import ALWAYS, Policy, PolicyRow
-from rprof.profiling.profile import Category, Profile, Slope
+from rprof.profiling.profile import Category, Curve, Profile, Slope
 from rprof.profiling.threshold import Ranking
 
 SCORE_COLUMNS = ("risk", "screen", "unseen", "profile", "decided_by")
@@ -53,6 +54,7 @@ class Scores:
     parts: dict[str, Part]
     policy_row: SmallInts  # of the first that matches, or -1
     forced: Mask  # by a level that is unseen
+    joint: list[Floats]  # what each of the profile's interactions adds
     flights: Any = None  # a Categorical, if the rows have flights
     when: When = When()  # noqa: RUF009 (it cannot change)
 
@@ -136,13 +138,15 @@ def score_columns(profile: Profile, columns: Mapping[str, Any], rows: int) -> Sc
     """`columns` holds a Categorical for each category and floats for each slope. NaN is blank."""
     effects = {term.name: _effect(term, profile.unseen.added_sds) for term in profile.terms}
     log_odds, added = Predictor(profile.intercept, effects).predict(columns, rows)
+    joint = [_jointly(x, effects[x.second], columns) for x in profile.interactions]
+    log_odds = sum(joint, log_odds)
     parts = {t.name: Part(added[t.name], _states(t, columns[t.name])) for t in profile.terms}
     forced = np.zeros(rows, dtype=bool)
     for term in profile.categories if profile.unseen.unseen == "screen" else ():
         if term.kind == "random":
             forced |= parts[term.name].state != KNOWN
     policy_row = first_matches(profile.policy, profile.day, columns, log_odds.shape)
-    return Scores(profile, log_odds, parts, policy_row, forced, columns.get("flt"))
+    return Scores(profile, log_odds, parts, policy_row, forced, joint, columns.get("flt"))
 
 
 def first_matches(
@@ -171,11 +175,22 @@ def overrides(policy: Policy, policy_row: SmallInts) -> SmallInts:
     return np.array([*signs, 0], np.int8)[policy_row]
 
 
+def slope_of(term: Slope) -> BySlope:
+    curve = (term.knots, term.heights) if isinstance(term, Curve) else ()
+    return BySlope(term.slope, term.mean, *curve)
+
+
 def _effect(term: Category | Slope, added_sds: float) -> ByLevel | BySlope:
     if isinstance(term, Slope):
-        return BySlope(term.slope, blank=term.mean)
+        return slope_of(term)
     effects = {code: level.effect for code, level in term.levels.items()}
     return ByLevel(effects, unseen=term.unseen_effect + added_sds * term.sd)
+
+
+def _jointly(term: Interaction, second: ByLevel | BySlope, columns: Mapping[str, Any]) -> Floats:
+    values: Any = columns[term.second]
+    values = second.filled(values) if isinstance(second, BySlope) else values
+    return term.on(columns[term.first], values)
 
 
 def _states(term: Category | Slope, column: Any) -> SmallInts:

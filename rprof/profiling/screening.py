@@ -36,7 +36,8 @@ def fit_if_all_or_nothing(rate: Rate, model: RateModel) -> FittedModel | None:
     if smaller < MIN_EVENTS or _channels_mix(cohorts):
         return None
     response = replace(rate.response, rate=SLIP + (1 - 2 * SLIP) * rate.response.rate)
-    spec = Spec(tuple(Random(t.name) if isinstance(t, Fixed) else t for t in rate.spec.terms))
+    terms = model.bent(replace(rate, response=response)).terms
+    spec = Spec(tuple(Random(t.name) if isinstance(t, Fixed) else t for t in terms))
     bounded = Glmer(optimizer=model.optimizer).fit(replace(rate, response=response, spec=spec))
     misplaced = np.where(bounded.log_odds(cohorts) > 0, cohorts["svyexit"], cohorts["svyscrn"])
     return bounded.with_note(NOTE) if misplaced.sum() < MOST_MISPLACED * smaller else None

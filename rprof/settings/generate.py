@@ -53,7 +53,7 @@ class Settings(Checked):
     )
     model: Text = setting(
         "glmer",
-        "glm has fixed effects only. linked lets the survey borrow from finds. adaptive also bends.",
+        "glm has fixed effects only. linked borrows from finds. adaptive also bends.",
         choices=tuple(MODELS),
     )
     found: Text = setting(

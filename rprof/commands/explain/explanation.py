@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from rprof.errors import SettingsError, listed
@@ -16,7 +17,14 @@ from rprof.names import header_key, label
 from rprof.pathway import Pathway, in_its_own_words, pathway
 from rprof.profiling.plan import Landing, Plan
 from rprof.profiling.profile import Profile, Slope
-from rprof.profiling.scoring import ARRIVAL_STATES, STATES, needed_by, passenger_layout, score_table
+from rprof.profiling.scoring import (
+    ARRIVAL_STATES,
+    STATES,
+    needed_by,
+    passenger_layout,
+    score_table,
+    slope_of,
+)
 from rprof.text import table_lines, wrapped
 
 
@@ -110,8 +118,8 @@ def explain_passenger(profile: Profile, passenger: Mapping[str, Any]) -> Explana
         value, level = as_text(row[term.name])[0], None
         if isinstance(term, Slope):
             # Measured from the mean, since nobody's baseline is an age of 0.
-            baseline += term.slope * term.mean
-            effect -= term.slope * term.mean
+            at_mean = float(slope_of(term).on(np.array([term.mean]))[0])
+            baseline, effect = baseline + at_mean, effect - at_mean
             note = f"{f'{state}: taken as' if state else 'against'} the mean, {term.mean:.3g}"
         else:
             value = canonical(term.name, value)
@@ -120,6 +128,17 @@ def explain_passenger(profile: Profile, passenger: Mapping[str, Any]) -> Explana
             note = state and f"{state}: {f'+{sds:g} SD' if sds else 'taken as typical'}"
         shown = {"characteristic": term.name, "value": value, "multiplier": math.exp(effect)}
         lines.append(shown | (asdict(level) if level else {}) | {"note": note})
+    values = {line["characteristic"]: line["value"] for line in lines}
+    for joint, added in zip(profile.interactions, scores.joint, strict=True):
+        both = joint.first, joint.second
+        lines.append(
+            {
+                "characteristic": " × ".join(map(label, both)),
+                "value": ", ".join(str(values[name]) for name in both),
+                "multiplier": math.exp(added[0]),
+                "note": "beyond each alone" if added[0] else "nothing beyond each alone",
+            }
+        )
 
     columns = ["characteristic", "value", "multiplier", "total", "szrscrn", "svy", "svylkg", "note"]
     rule = profile.policy.rows[scores.policy_row[0]] if scores.policy_row[0] >= 0 else None

@@ -18,7 +18,9 @@ from rprof.commands.study.replicates import run_replicates
 from rprof.commands.study.result import Study, failures
 from rprof.errors import FitError
 from rprof.io.cohorts import CohortTable, with_sums
-from rprof.models.linked import LINK, Linked
+from rprof.models.adaptive import Adaptive
+from rprof.models.linked import Link, Linked
+from rprof.models.spec import Term
 from rprof.pathway import pathway
 from rprof.profiling.algorithm import Progress, fit_rates, model_of, run_algorithm
 from rprof.profiling.leakage import CHANNELS
@@ -36,27 +38,32 @@ RANK_STEPS = 200
 
 @dataclass(frozen=True)
 class SimulatedTwin:
-    """Draws ports from the linked model, which knows how far leakage and finds go together."""
+    """Draws ports from a model that knows how far leakage and finds go together.
+
+    That is the linked model, or the adaptive one where that is being studied.
+    """
 
     port: Port
     settings: Settings
-    fixed: dict[str, Floats]  # each model's log-odds, without random effects or the link
-    sds: dict[str, dict[str, float]]
-    link_slopes: dict[str, float]  # for each unit of step 6's random effects
+    fixed: dict[str, Floats]  # each model's log-odds, without its own or others' random effects
+    sds: dict[str, dict[Term, float]]
+    link_slopes: dict[str, dict[str, float]]  # for each unit of an earlier model's random effects
 
     @classmethod
     def of(cls, port: Port, settings: Settings) -> "SimulatedTwin":
-        models = fit_rates(*port, replace(settings, legacy=False), Linked().for_replicates()).models
+        source = (Adaptive() if settings.model == "adaptive" else Linked()).for_replicates()
+        models = fit_rates(*port, replace(settings, legacy=False), source).models
         del models["risk"]
-        fixed = {x: model.without(LINK, *model.standard_deviations) for x, model in models.items()}
-        spread = models["ncr"].random_part().log_odds(port.cohorts).std() or 1.0
-        return cls(
-            port,
-            settings,
-            {x: model.log_odds(port.cohorts) for x, model in fixed.items()},
-            {x: model.standard_deviations for x, model in models.items()},
-            {x: model.slopes.get(LINK, 0.0) / spread for x, model in models.items()},
-        )
+        effects = {x: model.random_part().log_odds(port.cohorts) for x, model in models.items()}
+        twin = cls(port, settings, {}, {}, {})
+        for name, model in models.items():
+            sds, terms = model.standard_deviations, model.spec.terms
+            links = (term for term in terms if isinstance(term, Link) and term.effects.mixed)
+            slopes = twin.link_slopes[name] = {x.source: model.slopes[x.name] / x.sd for x in links}
+            borrowed = sum(slope * effects[x] for x, slope in slopes.items())
+            twin.fixed[name] = model.log_odds(port.cohorts) - effects[name] - borrowed
+            twin.sds[name] = {term: sds[term.name] for term in terms if term.name in sds}
+        return twin
 
     def error(self, rng: np.random.Generator) -> Floats:
         """For one invented port, each cohort's estimated log-odds less its true ones."""
@@ -71,7 +78,8 @@ class SimulatedTwin:
 
         def rates(name: str, count: float, trials: Floats) -> Floats:
             """Scaled to expect the real port's count, so that the data is as thin as it is."""
-            log_odds = self.fixed[name] + effects[name] + self.link_slopes[name] * effects["ncr"]
+            borrowed = sum(slope * effects[x] for x, slope in self.link_slopes[name].items())
+            log_odds = self.fixed[name] + effects[name] + borrowed
             if not 0 < count < trials.sum():
                 return np.asarray(expit(log_odds))
             return rates_expecting(count, trials, log_odds)
@@ -96,11 +104,11 @@ class SimulatedTwin:
             truth[self.settings.metric], 1e-12, 1 - 1e-12
         )
 
-    def _effects(self, sds: dict[str, float], rng: np.random.Generator) -> Floats:
+    def _effects(self, sds: dict[Term, float], rng: np.random.Generator) -> Floats:
         total = np.zeros(len(self.port.cohorts))
-        for name, sd in sds.items():
-            column = self.port.cohorts[name].cat
-            total += rng.normal(0, sd, len(column.categories))[column.codes.to_numpy()]
+        for term, sd in sds.items():
+            column = term.column(self.port.cohorts)
+            total += rng.normal(0, sd, len(column.categories))[column.codes]
         return total
 
 

@@ -110,6 +110,10 @@ keep_glmer <- function(id, model, fit, bars) {
   fit@call <- model_call("glmer", model)
   fit@optinfo[c("optimizer", "control")] <- list("bobyqa", list())
   fit@devcomp$cmp[["tolPwrss"]] <- lme4::glmerControl()$tolPwrss
+  # Scripts look in the model frame for the plain columns, such as the age behind a curve.
+  for (name in setdiff(all.vars(model$formula[[3]]), names(fit@frame))) {
+    fit@frame[[name]] <- model$data[[name]]
+  }
   models[[id]] <- model
 
   # lme4 reorders the terms, so take them by name.

@@ -8,6 +8,10 @@ import_model <- function(path) {
   if (length(fits) != 1) stop("it must hold one glmer or glm model, or glm.approach.rate")
   fit <- fits[[1]]
   mixed <- inherits(fit, "glmerMod")
+  bends <- setdiff(all.names(formula(fit)[[3]]), c(all.vars(formula(fit)), "+", "(", "|"))
+  if (!is.null(saved$rprof.profile.id) && length(bends)) {
+    stop("it is an adaptive model, which rprof reads from the profile.json that was saved with it")
+  }
   frame <- droplevels(model.frame(fit))
   fixed <- fixed_terms(fit, frame, mixed)
   # Under na.exclude, the rows that were left out come back as NA.
