@@ -223,11 +223,12 @@ fit.rate <- function(title, cohorts, rate, weight, bounded = FALSE) {
   )
 }
 
-# Whether surveyed passengers of one cohort often came through different channels.
-channels.mix <- function(cohorts) {
+# How often one cohort's surveys came through different channels, and would by chance.
+channel.mixing <- function(cohorts) {
   repeated <- cohorts[cohorts$svy > 1, ]
   mixed <- sum(repeated$svyscrn * repeated$svyexit / (repeated$svy - 1))
-  mixed > 0.1 * sum(repeated$svyscrn) * sum(repeated$svyexit) / max(sum(repeated$svy), 1)
+  by.chance <- sum(repeated$svyscrn) * sum(repeated$svyexit) / max(sum(repeated$svy), 1)
+  list(mixed = mixed, by.chance = by.chance)
 }
 
 # `share` seeds step 4, and `seen` is how far a cohort's finds are a record of
@@ -237,10 +238,11 @@ channels.mix <- function(cohorts) {
 fit.screening <- function(cohorts) {
   rate <- cohorts$svyscrn / cohorts$svy
   smaller <- min(sum(cohorts$svyscrn), sum(cohorts$svyexit))
-  if (smaller >= min.events && !channels.mix(cohorts)) {
+  mixing <- channel.mixing(cohorts)
+  if (smaller >= min.events && mixing$mixed <= 0.1 * mixing$by.chance) {
     fit <- fit.rate("Screening, bounded", cohorts, 0.03 + 0.94 * rate, cohorts$svy, bounded = TRUE)
     misplaced <- sum(ifelse(fit$log.odds > 0, cohorts$svyexit, cohorts$svyscrn))
-    if (misplaced < 0.25 * smaller) {
+    if (mixing$by.chance >= 10 || misplaced < 0.25 * smaller) {
       cat("Cohorts were screened all or nothing, so this fit is used.\n")
       share <- plogis(2 * fit$log.odds)
       return(c(fit, list(share = share, seen = share)))

@@ -22,9 +22,11 @@ from rprof.models.spec import Numeric, Spec
 from rprof.profiling.algorithm import fit_rates
 from rprof.profiling.profile import Profile
 from rprof.settings.generate import Settings
+from rprof.synthetic.port import pass_through_channels
 from rprof.synthetic.sizes import PortSize
 
 USUAL = Spec.of(Settings().characteristics)
+RISK = "true_approach_rate"
 # Few cohorts, for R's sake, with finds enough to support every term.
 BUSY = PortSize(2_500, 200_000, 6, 14, 8_000, 0.2, 3_000)
 
@@ -86,6 +88,7 @@ def test_it_does_not_bend_where_the_truth_is_straight():
 def test_every_step_is_plain_rs(made, saved):
     """R is told only the knots. bs() makes its curve, and glmmTMB takes fractional counts."""
     knots = made.profile.slopes[0].knots
+    assert made.models["p_screen"].spec.names(Numeric) == ["age"]
     in_r = r_numbers(
         f"""d <- read.csv('output_data/full_train_data.csv'); k <- c{knots};
         d$curve <- splines::bs(d$age, knots = k[-c(1, length(k))], degree = 1);
@@ -107,7 +110,7 @@ def test_every_step_is_plain_rs(made, saved):
         bent <- 'gender + curve + male.age + (1|pair)';
         ncr <- fit(bent, d$szrscrn, d$screened);
         d$fixed <- ncr$fixed; d$random <- ncr$random; d$both <- d$fixed + d$random;
-        d$attention <- fit('gender + age', d$svyscrn, d$svy)$random;
+        d$attention <- fit('gender + age + (1|pair)', d$svyscrn, d$svy)$random;
         missed <- fit('both', d$lkgscrn, d$svyscrn)$rate;
         found <- d$svyscrn * ncr$rate; w <- 1 + sum(found) / sum(d$lkgscrn);
         carriers <- c(d$lkgexit, w * pmin(found + d$lkgscrn, d$svyscrn));
@@ -260,9 +263,34 @@ def test_it_does_without_a_characteristic(curved, options, kinds):
 
 
 def test_mail_pairs_its_own_characteristics(tmp_path):
-    run("simulate", "-C", tmp_path, "--pathway", "mail", "--size", "tiny")
-    said = run("generate", "-C", tmp_path, "--model", "adaptive", "--screen-rate", 0.1).stdout
-    assert "contents × origin" in said
+    windows = '[prepare]\nport = "SYD"\ntrain = "2015-07:2018-06"\ntest = "2018-07:2019-06"\n'
+    (tmp_path / "rprof.toml").write_text(f'pathway = "mail"\nmodel = "adaptive"\n{windows}')
+    run("simulate", "-C", tmp_path, "--size", "tiny")
+    run("prepare", "-C", tmp_path)
+    assert "contents × origin" in run("generate", "-C", tmp_path, "--screen-rate", 0.2).stdout
+    run("rules", "-C", tmp_path)
+
+
+def test_a_year_screened_exactly_by_its_profile_trains_as_good_a_one(curved, made):
+    """The usual terms cannot describe who such a profile screens, and step 3 had no optimum."""
+    truth = curved.truth
+    screen = rprof.score(made, truth[KEYS])["screen"]
+    rates, total = truth.assign(true_p_screen=screen.astype(float)), truth["total"].to_numpy()
+    counts, screened = pass_through_channels(total, rates, 8_000, np.random.default_rng(1))
+    volumes = {"Channel": ["X-Ray", "Exit"], "Volume": [screened.sum(), (total - screened).sum()]}
+    tables, carriers = (truth[KEYS].assign(**counts), pd.DataFrame(volumes)), total * truth[RISK]
+    for model, least in (("adaptive", 0.95), ("glmer", 0.75)):
+        result = rprof.generate(*tables, screen_rate=0.1, model=model)
+        assert "all or nothing" in " ".join(result.notes)
+        assert carriers @ rprof.score(result, truth[KEYS])["screen"] > least * (carriers @ screen)
+
+
+def test_pockets_are_rare_and_very_risky():
+    plain, pockets = (rprof.simulate("small", world=x).truth for x in ("plain", "pockets"))
+    shift = logit(pockets[RISK]) - logit(plain[RISK])
+    inside = shift > shift.min() + 1
+    np.testing.assert_allclose(shift - shift.min(), np.log(8) * inside, atol=1e-9)
+    assert 0.01 < np.average(inside, weights=plain["total"]) < 0.02
 
 
 def test_too_many_pairs_are_left_out_with_a_note(monkeypatch):

@@ -44,7 +44,7 @@ def test_real_inputs_are_never_overwritten_by_accident(folder):
 
 
 def test_the_worlds_differ_as_described():
-    plain, uneven, curved = (rprof.simulate("small", world=x).truth for x in WORLDS)
+    plain, uneven, curved = (rprof.simulate("small", world=x).truth for x in WORLDS[:3])
     assert uneven["true_approach_rate"].equals(plain["true_approach_rate"])
     assert (uneven["true_hit_rate"] / uneven["true_approach_rate"]).std() > 0.1
     shift = logit(curved["true_approach_rate"]) - logit(plain["true_approach_rate"])

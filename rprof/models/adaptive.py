@@ -1,9 +1,12 @@
 """glmer, bending where the finds support it, with the survey left to correct the result.
 
-p_screen     gender + age + (1|flt) + (1|origin)
-ncr, risk    gender + curve(age) + gender × age + (1|flt) + (1|origin) + (1|flt:origin)
+p_screen     gender + curve(age) + gender × age + (1|flt) + (1|origin) + (1|flt:origin)
+ncr          the same, with its own choice of bends
+risk         the terms of ncr
 leak_screen  ncr's log-odds + (1|flt) + (1|origin)
 leak_exit    ncr's fixed part + ncr's effects + p_screen's effects + (1|flt) + (1|origin)
+
+docs/method.md gives the reasons.
 """
 
 from dataclasses import replace
@@ -23,7 +26,6 @@ from rprof.models.spec import Numeric, Random, Spec
 from rprof.models.terms import Stretch, pairs
 
 FINDS_TO_POOL = 40  # in the exit survey: ten for each of the pooled model's slopes
-BENT = ("p_screen", "ncr")
 SCREENED = "(screened survey)"
 MOST_WORTH = 4.0  # of one screened survey, in exit surveys
 
@@ -37,7 +39,7 @@ class Adaptive(Glmer):
 
     def spec_for(self, rate: Rate) -> Spec:
         # Once such a profile is in force, screening bends too, and must not be mistaken for risk.
-        if rate.name in BENT:
+        if rate.name in ("p_screen", "ncr"):
             return self.bent(rate)
         if rate.name == "risk":
             added = [term for term in rate.earlier["ncr"].spec.terms if term.inputs]

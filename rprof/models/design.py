@@ -111,7 +111,7 @@ def build_design(cohorts: pd.DataFrame, response: Response, spec: Spec, *, legac
         if term.name in design.columns:
             design.spec = design.spec.plus(term)
         if term.name in design.groups:
-            design.passengers[term.name] = _passengers(cohorts, column).to_dict()
+            design.passengers[term.name] = dict(_passengers(cohorts, column))
         if term.name in design.random and term.inputs:
             passengers = _passengers(cohorts, column)[design.random[term.name].levels]
             design.withheld[term.name] = too_small(passengers.to_numpy())

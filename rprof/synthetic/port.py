@@ -76,8 +76,8 @@ def simulate(
 
     The true rates of the "plain" world have the model's own form. In "uneven", screening works
     better for some flights and citizenships than for others. "curved" has interactions, and an
-    effect of age that bends. The codes are made up: citizenships come from ISO 3166's private
-    range, XAA to XZZ.
+    effect of age that bends. "pockets" has a few rare groups that are very risky. The codes are
+    made up: citizenships come from ISO 3166's private range, XAA to XZZ.
     """
     target, rng = size if isinstance(size, PortSize) else port_size(size), seeded(seed)
     cohorts, rates = draw_population(target, visa, rng)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 YEARS = 3
-WORLDS = ("plain", "uneven", "curved")
+WORLDS = ("plain", "uneven", "curved", "pockets")
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import logit
 
-from rprof.arrays import Floats
+from rprof.arrays import Floats, Mask
 from rprof.errors import SettingsError
 from rprof.profiling.raking import rates_expecting
 from rprof.synthetic.sizes import WORLDS, PortSize
@@ -14,6 +14,8 @@ from rprof.synthetic.sizes import WORLDS, PortSize
 EFFECTIVENESS = 0.5  # the share of carriers that screening finds; near Sydney's in Table 3.8
 # Share of passengers, and effect on the log-odds of non-compliance.
 VISAS = {"RESIDENT": (0.6, 0.0), "STUDENT": (0.1, 0.4), "VISITOR": (0.3, 0.2)}
+# What a pocket multiplies the odds by, and the most passengers in one and in all of one kind.
+POCKET_ODDS, LARGEST_POCKET, POCKETS_SHARE = 8.0, 0.003, 0.01
 
 
 def draw_true_rates(
@@ -52,6 +54,9 @@ def in_world(
     if world == "uneven":
         knack = sum(_random_effect(cohorts, rng, name, 0.8) for name in ("flt", "origin"))
         effectiveness = rates_expecting(EFFECTIVENESS * carriers.sum(), carriers, np.array(knack))
+    elif world == "pockets":
+        log_odds = logit(approach_rate) + np.log(POCKET_ODDS) * _in_pockets(cohorts, rng)
+        approach_rate = rates_expecting(carriers.sum(), screened, log_odds)
     else:
         age, male = cohorts["age"].to_numpy(), (cohorts["gender"] == "M").to_numpy()
         flight, origin = (cohorts[name].cat.codes.to_numpy() for name in ("flt", "origin"))
@@ -62,3 +67,15 @@ def in_world(
     return rates.assign(
         true_approach_rate=approach_rate, true_hit_rate=approach_rate * effectiveness
     )
+
+
+def _in_pockets(cohorts: pd.DataFrame, rng: np.random.Generator) -> Mask:
+    """One citizenship on one flight, or one gender and decade of a citizenship on every flight."""
+    inside = np.zeros(len(cohorts), dtype=bool)
+    for keys in (["flt", "origin"], ["origin", "gender", cohorts["age"] // 10]):
+        groups = cohorts.groupby(keys).ngroup().to_numpy()
+        shares = np.bincount(groups, cohorts["total"]) / cohorts["total"].sum()
+        rare = np.flatnonzero((shares > LARGEST_POCKET / 6) & (shares < LARGEST_POCKET))
+        rare = rng.permutation(rare)
+        inside |= np.isin(groups, rare[shares[rare].cumsum() < POCKETS_SHARE])
+    return inside
