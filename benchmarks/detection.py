@@ -1,14 +1,15 @@
 """What each candidate truly catches, and whether the intervals cover, on simulated ports.
 
-    python3 run.py python benchmarks/detection.py [--seeds 12] [--parts adelaide tiny] [--cores 2]
+    python3 run.py python benchmarks/detection.py [--seeds 12] [--parts adelaide tiny] [--quick]
 
 It takes about ten minutes, and exits with 1 if a target is missed.
 """
 
 import argparse
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -91,12 +92,12 @@ def caught(ranks: dict[str, Ranks], test: pd.DataFrame, port: SimulatedPort) -> 
     return {name: 100 * gain.captured([RATE])[0] for name, gain in gains.items()}
 
 
-def captures(world: str, seed: int) -> dict[str, object]:
+def captures(world: str, seed: int, models: Sequence[str]) -> dict[str, object]:
     port, *others = three_adelaides(world, seed)
     tables = port.train_data, port.channel_volumes
     other_ports = [(other.train_data, other.channel_volumes) for other in others]
     result = rprof.compare(
-        *tables, port.test_data, models="all", other_ports=other_ports, resamples=100
+        *tables, port.test_data, models=models, other_ports=other_ports, resamples=100
     )
 
     def trained(model: RateModel, name: str = "glmer") -> Ranks:
@@ -158,13 +159,15 @@ def main() -> int:
     parser.add_argument("--seeds", type=int, default=12)
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument("--cores", type=int, default=-1)
+    parser.add_argument("--quick", action="store_true", help="only the candidates with targets")
     options = parser.parse_args()
     pool, met = Parallel(options.cores), []
 
     def seeds(times: int) -> range:
         return range(SEED, SEED + times * options.seeds)
 
-    for part, job, times in (("adelaide", captures, 1), ("tiny", tiny_captures, 4)):
+    chosen = partial(captures, models=[*TARGETS, "national"] if options.quick else ["all"])
+    for part, job, times in (("adelaide", chosen, 1), ("tiny", tiny_captures, 4)):
         if part in options.parts:
             print(f"True capture at {RATE:.0%}, in percent, over {len(seeds(times))} {part} ports")
             runs = pool(delayed(job)(world, seed) for world in WORLDS for seed in seeds(times))

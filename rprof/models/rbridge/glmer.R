@@ -94,7 +94,7 @@ unrounded_deviance <- function(state) state$pp$ldL2() + state$pp$sqrL(1) + state
 # The slope in a standard deviation always vanishes at zero, so look above it.
 # Returns a better point, or NULL.
 probe_zeros <- function(objective, par, sds) {
-  zeros <- which(par[sds] == 0)
+  zeros <- sds[par[sds] == 0]
   if (!length(zeros)) {
     return(NULL)
   }

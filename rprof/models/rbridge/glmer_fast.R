@@ -94,7 +94,9 @@ evaluate_glmer <- function(id, sd, beta, eta) {
   terms <- model$parts$reTrms
   par <- c(replace(sd, sd < zero_sd, 0)[match(names(terms$flist), model$random)], beta)
   objective <- objective_of(model$devfun, model$rounded)
-  improvable <- !is.null(probe_zeros(objective, par, seq_along(sd)))
+  # Probing a term for pairs would take longer than the whole fit. The search's slope stands.
+  probed <- which(!names(terms$flist) %in% names(model$withheld))
+  improvable <- !is.null(probe_zeros(objective, par, probed))
 
   # One inner step is enough from the modes themselves, and eta_gap is its size.
   deviance <- inner_steps(model$devfun, par, tolerance = Inf)
