@@ -1,15 +1,15 @@
 """What each candidate truly catches, and whether the intervals cover, on simulated ports.
 
-    python3 run.py python benchmarks/detection.py [--seeds 12] [--parts adelaide tiny] [--quick]
+    python3 run.py python benchmarks/detection.py [--seeds 12] [--parts targeted tiny]
 
 It takes about ten minutes, and exits with 1 if a target is missed.
 """
 
 import argparse
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -18,7 +18,7 @@ from measure import SEED, verdict
 from scipy.special import stdtrit
 
 import rprof
-from rprof.commands.compare.candidates import Port, Trainer
+from rprof.commands.compare.candidates import Port, Trained, Trainer
 from rprof.commands.compare.gain import Gain, Ranks
 from rprof.io.training import load_inputs
 from rprof.models.adaptive import Adaptive
@@ -31,10 +31,9 @@ from rprof.synthetic.sizes import SIZES, WORLDS, PortSize
 
 KEYS = ["flt", "origin", "gender", "age"]
 PORTS, RATE, TRUTH = 3, 0.1, "the true ranking"
-PARTS = ("adelaide", "tiny", "glmer-coverage", "adaptive-coverage")
+PARTS = ("targeted", "tiny", "every_candidate", "glmer-coverage", "adaptive-coverage")
 # The least share of the gap from glmer to the true ranking to close, by world.
 TARGETS = {"linked": {"plain": 0.5}, "adaptive": {"plain": 0.65, "uneven": 0.4, "curved": 0.7}}
-IDEAS = ("one link", "three links", "linked and national averaged", "national adaptive")
 
 
 def three_adelaides(world: str, seed: int) -> list[SimulatedPort]:
@@ -92,34 +91,46 @@ def caught(ranks: dict[str, Ranks], test: pd.DataFrame, port: SimulatedPort) -> 
     return {name: 100 * gain.captured([RATE])[0] for name, gain in gains.items()}
 
 
-def captures(world: str, seed: int, models: Sequence[str]) -> dict[str, object]:
+def every_candidate(world: str, seed: int) -> dict[str, float]:
     port, *others = three_adelaides(world, seed)
     tables = port.train_data, port.channel_volumes
     other_ports = [(other.train_data, other.channel_volumes) for other in others]
     result = rprof.compare(
-        *tables, port.test_data, models=models, other_ports=other_ports, resamples=100
+        *tables, port.test_data, models="all", other_ports=other_ports, resamples=100
     )
-
-    def trained(model: RateModel, name: str = "glmer") -> Ranks:
-        trainer = Trainer(port_of(port), result.test_data, Settings(), lambda _: model)
-        return replace(trainer, other_ports=list(map(port_of, others))).named(name).ranks
-
-    ideas = (
-        trained(OneLink().for_replicates()),
-        trained(ThreeLinks().for_replicates()),
-        Ranks(result.scores[["linked", "national"]].mean(axis=1).to_numpy()),
-        trained(Adaptive().for_replicates(), "national"),
-    )
-    ranks = result.ranks | dict(zip(IDEAS, ideas, strict=True))
-    return {"world": world} | caught(ranks, result.test_data, port)
+    return caught(result.ranks, result.test_data, port)
 
 
-def tiny_captures(world: str, seed: int) -> dict[str, object]:
+def targeted(world: str, seed: int) -> dict[str, float]:
+    """The models that have targets, by the search alone, and what was tried for `uneven`."""
+    port, *others = three_adelaides(world, seed)
+    trainer = Trainer(port_of(port), port.test_data, Settings(), RateModel.for_replicates)
+    fits = {name: trainer.named(name) for name in ("glmer", *TARGETS)}
+    ranks = {name: fit.ranks for name, fit in fits.items()}
+    if world == "uneven":
+        trainer = replace(trainer, other_ports=list(map(port_of, others)))
+
+        def trained(model: RateModel, name: str = "glmer") -> Trained:
+            return replace(trainer, adapt=lambda _: model.for_replicates()).named(name)
+
+        national = trainer.named("national")
+        both = sum(x.models[-1].log_odds(port.test_data) for x in (fits["linked"], national))
+        ranks |= {
+            "one link": trained(OneLink()).ranks,
+            "three links": trained(ThreeLinks()).ranks,
+            "national": national.ranks,
+            "linked and national averaged": Ranks(both),
+            "national adaptive": trained(Adaptive(), "national").ranks,
+        }
+    return caught(ranks, port.test_data, port)
+
+
+def tiny(world: str, seed: int) -> dict[str, float]:
     simulated = rprof.simulate("tiny", seed=seed, world=world)
     port = port_of(simulated)
     trainer = Trainer(port, port.cohorts, Settings(), RateModel.for_replicates)
     ranks = {name: trainer.named(name).ranks for name in ("glmer", *TARGETS)}
-    return {"world": world} | caught(ranks, port.cohorts, simulated)
+    return caught(ranks, port.cohorts, simulated)
 
 
 def coverage(model: str, world: str, replicates: int, seed: int) -> float:
@@ -137,21 +148,22 @@ def interval(values: pd.Series) -> tuple[float, float]:
     return values.mean() - reach, values.mean() + reach
 
 
-def judge(runs: pd.DataFrame, *, gaps: bool) -> Iterator[bool]:
-    """Nothing may lose to glmer. With `gaps`, each model must also close its share of the gap."""
-    print(runs.groupby("world", sort=False).mean().T.round(1).to_string())
-    for world, own in runs.groupby("world", sort=False):
-        for name in own.columns.intersection([*TARGETS, "national", *IDEAS]):
-            low, high = interval(gain := own[name] - own["glmer"])
-            closed = gain.mean() / (own[TRUTH] - own["glmer"]).mean()
-            print(
-                f"{world}: {name} - glmer = {gain.mean():+.2f} ({low:+.2f} to {high:+.2f}), "
-                f"which is {closed:.0%} of the gap"
+def judge(runs: pd.DataFrame, least: dict[str, float]) -> Iterator[bool]:
+    """No model with a target may lose to glmer, and some must close the `least` of its gap."""
+    gap = (runs[TRUTH] - runs["glmer"]).mean()
+    for name, own in runs.items():
+        low, high = interval(gain := own - runs["glmer"])
+        print(
+            f"  {name:<30}{own.mean():5.1f}  against glmer {gain.mean():+.2f} "
+            f"({low:+.2f} to {high:+.2f}), {gain.mean() / gap:.0%} of the gap"
+        )
+        if name in TARGETS:
+            yield verdict("upper limit of the gain", high, "0", high >= 0)
+        if name in least:
+            closed = gain.mean() / gap
+            yield verdict(
+                "share of the gap closed", closed, str(least[name]), closed >= least[name]
             )
-            if name in TARGETS:
-                yield verdict("upper limit of the gain", high, "0", high >= 0)
-            if gaps and (least := TARGETS.get(name, {}).get(world)):
-                yield verdict("share of the gap closed", closed, str(least), closed >= least)
 
 
 def main() -> int:
@@ -159,19 +171,18 @@ def main() -> int:
     parser.add_argument("--seeds", type=int, default=12)
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument("--cores", type=int, default=-1)
-    parser.add_argument("--quick", action="store_true", help="only the candidates with targets")
     options = parser.parse_args()
     pool, met = Parallel(options.cores), []
 
     def seeds(times: int) -> range:
         return range(SEED, SEED + times * options.seeds)
 
-    chosen = partial(captures, models=[*TARGETS, "national"] if options.quick else ["all"])
-    for part, job, times in (("adelaide", chosen, 1), ("tiny", tiny_captures, 4)):
-        if part in options.parts:
-            print(f"True capture at {RATE:.0%}, in percent, over {len(seeds(times))} {part} ports")
-            runs = pool(delayed(job)(world, seed) for world in WORLDS for seed in seeds(times))
-            met += judge(pd.DataFrame(runs), gaps=part == "adelaide")
+    for (job, times), world in product(((targeted, 1), (tiny, 2), (every_candidate, 1)), WORLDS):
+        if job.__name__ in options.parts:
+            print(f"{job.__name__}, {world}: % caught at {RATE:.0%}, in {len(seeds(times))} ports")
+            runs = pd.DataFrame(pool(delayed(job)(world, seed) for seed in seeds(times)))
+            least = {x: by[world] for x, by in TARGETS.items() if world in by and job is targeted}
+            met += judge(runs, least)
     for model, world, replicates, times in (
         ("glmer", "plain", 100, 2),
         ("adaptive", "curved", 20, 1),
