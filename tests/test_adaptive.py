@@ -196,12 +196,16 @@ def test_it_serves_the_other_commands(saved, tmp_path):
     profiles, scores = (read(folder / f"output_data/{x}.csv") for x in ("profiles", "scores"))
     np.testing.assert_allclose(scores["risk"], profiles["risk"], rtol=1e-12)
     assert scores["screen"].equals(profiles["screen"])
+    run_r_script(folder, script="determine_cutoff.R")
+    assert "PASS" in run("parity", folder).stdout
+    run("study", "uncertainty", "-C", folder, "--replicates", 3)
+    run("roster", "-C", folder, "--capacity-per-hour", 20)
     run("adopt", "-C", folder, "--by", "A. Analyst")
     run("history", "-C", folder, "--verify")
     run("audit", "-C", folder)
-    run("study", "uncertainty", "-C", folder, "--replicates", 3)
-    run_r_script(folder, script="determine_cutoff.R")
-    assert "PASS" in run("parity", folder).stdout
+    in_force = rprof.load_profile(folder)
+    assert in_force.plan
+    assert in_force.interactions == rprof.load_profile(saved).interactions
 
 
 def test_a_policy_decides_first(curved, made):
