@@ -27,6 +27,9 @@ class _Remembered(RateModel):
     def spec_for(self, rate: Rate) -> Spec:
         return self.model.spec_for(rate)
 
+    def bent(self, rate: Rate) -> Spec:
+        return self.model.bent(rate)
+
     def fit(self, rate: Rate) -> FittedModel:
         model, response, store = self.model, rate.response, kept()
         assert store is not None
