@@ -16,13 +16,13 @@ from rprof.io import limits
 from rprof.io.codes import CLOSED, canonical
 from rprof.io.layout import ColumnType
 from rprof.io.numbers import parse_numbers
-from rprof.io.raw import RawTable, as_text, words_in
+from rprof.io.raw import RawTable, as_text, matching, words_in
 from rprof.names import header_key
 
 ROWS_SHOWN = 3
 MALFORMED = "the fields do not match the header"
-TOTALS = r"(?i)(grand |sub-? ?)?totals?:?"
-EXCEL_ERROR = r"#(?:REF!|N/A|VALUE!|DIV/0!|NAME\?|NUM!|NULL!|SPILL!|CALC!|#+)"
+TOTALS = r"(?i)^(grand |sub-? ?)?totals?:?$"
+EXCEL_ERROR = r"^#(?:REF!|N/A|VALUE!|DIV/0!|NAME\?|NUM!|NULL!|SPILL!|CALC!|#+)$"
 # Two words may be a person's name, and a letter or two before many digits their passport.
 PERSONAL = re.compile(r"[^\W\d]{2}[ ,]+[^\W\d]|[^\W\d]\d{6}")
 
@@ -45,7 +45,7 @@ class Checker:
         self._totals: list[int] = []
         layout = table.layout
         for name, cells in table.cells.items() if totals else ():
-            if (marked := words_in(cells.values).str.fullmatch(TOTALS).to_numpy()).any():
+            if (marked := matching(words_in(cells.values), TOTALS)).any():
                 rows, cause = marked[cells.codes], "marks a totals row. Delete that row"
                 if layout.others and name not in layout.required:  # it may be only a remark
                     blanks = [(table.cells[x].texts() == "").to_numpy() for x in layout.required]
@@ -78,9 +78,9 @@ class Checker:
             f"is longer than {limits.MAX_CODE_LENGTH} characters": (
                 codes.str.len() > limits.MAX_CODE_LENGTH
             ).to_numpy(),
-            "holds a control character": codes.str.contains(r"[\x00-\x1f\x7f]").to_numpy(),
+            "holds a control character": matching(codes, r"[\x00-\x1f\x7f]"),
+            "is a spreadsheet's error": matching(codes, EXCEL_ERROR),
         }
-        unusable["is a spreadsheet's error"] = codes.str.fullmatch(EXCEL_ERROR).to_numpy()
         if name in CLOSED:
             known = codes.isin(CLOSED[name]).to_numpy()
             unusable = {f"is not one of {', '.join(CLOSED[name])}": ~known & ~blank}
@@ -134,7 +134,8 @@ class Checker:
         self.flag_values(name, suspect, doubt, ambiguous=unsettled)
         unread = ~np.isfinite(numbers)
         blank = np.zeros_like(unread)
-        blank[unread] = as_text(values[unread]).isin(["", "NA"] if blank_ok else [""])
+        if unread.any():
+            blank[unread] = as_text(values[unread]).isin(["", "NA"] if blank_ok else [""])
         numbers = np.where(unread, np.nan, numbers)
         unusable = {
             "is blank": blank & (not blank_ok),

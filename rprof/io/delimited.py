@@ -17,6 +17,7 @@ from rprof.errors import InputError
 from rprof.io import limits
 from rprof.io.layout import HEADER_WITHIN, Layout
 from rprof.io.raw import Cells, RawTable
+from rprof.io.threads import in_threads
 
 ENCODINGS = ["utf_16", "utf_8", "cp1252"]  # UTF-16 counts only with its byte-order mark
 DELIMITERS = ",;\t|"
@@ -38,27 +39,29 @@ def read_delimited(path: Path, layout: Layout, source: str) -> RawTable:
     positions = layout.locate(heading.names, source)
     limits.require_within(source, cells=lines * len(heading.names))
 
-    table = None
+    batches = None
     uneven: dict[int, str] = {}
     with suppress(pa.ArrowInvalid):
-        table = _parse(data, heading, positions.values(), regular=True)
+        batches = _parse(data, heading, positions.values(), regular=True)
     first, rows = heading.rows + 1, lines + (not data.endswith(b"\n")) - heading.lines
-    if table is None or len(table) != rows:  # some line is not exactly one row
-        rows, uneven = _irregular_rows(data, heading, source)
-        table = _parse(data, heading, positions.values(), regular=False) if rows else None
-    numbers = pd.RangeIndex(first, first + rows)
-
-    def cells_at(table: Any, places: Iterable[int]) -> Iterator[Cells]:
-        return (Cells.of_arrow(table[str(i)]) if table else Cells.of(pd.Series()) for i in places)
+    if batches is None or sum(len(batch[0]) for batch in batches) != rows:
+        rows, uneven = _irregular_rows(data, heading, source)  # some line is not exactly one row
+        batches = _parse(data, heading, positions.values(), regular=False) if rows else []
+    numbers, named = pd.RangeIndex(first, first + rows), layout.types
+    cells = {
+        name: Cells.of_arrow([batch[i] for batch in batches], distinct=name in named)
+        for i, name in enumerate(positions)
+    }
 
     def other_cells(places: list[int]) -> Iterator[Cells]:
-        return cells_at(_parse(data, heading, places, regular=False), places)
+        columns = zip(*_parse(data, heading, places, regular=False), strict=True)
+        return (Cells.of_arrow(chunks, distinct=False) for chunks in columns)
 
     return RawTable.of(
         source,
         layout,
         heading.names,
-        dict(zip(positions, cells_at(table, positions.values()), strict=True)),
+        cells,
         numbers.delete([row - first for row in uneven]) if uneven else numbers,
         other_cells,
         malformed=tuple((row, fault) for row, fault in uneven.items() if fault),
@@ -116,16 +119,18 @@ def _find_heading(data: bytes, layout: Layout, source: str) -> Heading:
     return Heading(delimiter, position + 1, line, names)
 
 
-def _parse(data: bytes, heading: Heading, positions: Iterable[int], *, regular: bool) -> Any:
-    """Columns as text. A `regular` file has one full row on each line, and is read on all cores."""
+def _parse(
+    data: bytes, heading: Heading, positions: Iterable[int], *, regular: bool
+) -> list[list[Any]]:
+    """Batches of rows, as columns of encoded text. A `regular` file has a full row on each line."""
     wanted = [str(position) for position in positions]
-    return pyarrow.csv.read_csv(
+    reader = pyarrow.csv.open_csv(
         pa.py_buffer(data),
         pyarrow.csv.ReadOptions(
             column_names=[str(i) for i in range(len(heading.names))],
             skip_rows=heading.lines,
             block_size=limits.MAX_LINE_BYTES,
-            use_threads=regular,
+            use_threads=False,
         ),
         pyarrow.csv.ParseOptions(
             delimiter=heading.delimiter,
@@ -135,10 +140,18 @@ def _parse(data: bytes, heading: Heading, positions: Iterable[int], *, regular: 
         ),
         pyarrow.csv.ConvertOptions(
             include_columns=wanted,
-            column_types=dict.fromkeys(wanted, pa.dictionary(pa.int32(), pa.string())),
+            column_types=dict.fromkeys(wanted, pa.string()),
             check_utf8=False,
         ),
     )
+    return list(in_threads(lambda batch: list(map(_encoded, batch.columns)), reader))
+
+
+def _encoded(texts: Any) -> Any:
+    """Most columns then take a byte a row."""
+    encoded = texts.dictionary_encode()
+    codes = encoded.indices.to_numpy().astype(np.min_scalar_type(len(encoded.dictionary)))
+    return pa.DictionaryArray.from_arrays(codes, encoded.dictionary, safe=False)
 
 
 def _irregular_rows(data: bytes, heading: Heading, source: str) -> tuple[int, dict[int, str]]:

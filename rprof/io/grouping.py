@@ -21,22 +21,35 @@ def combinations(columns: Iterable[NDArray[Any]], rows: int) -> tuple[Ints, Ints
         codes = pd.factorize(column, sort=True)[0] if column.dtype.kind == "f" else column
         size = int(codes.max(initial=0)) + 1
         if span * size > 2**62:
-            key, span = _renumbered(key, span)
+            key, examples = _renumbered(key, span)
+            span = len(examples)
         key *= size
         key += codes
         span *= size
-    numbers, distinct = _renumbered(key, span)
-    examples = np.empty(distinct, dtype=np.intp)
-    examples[numbers] = np.arange(rows)
-    return numbers, examples
+    return _renumbered(key, span)
 
 
-def _renumbered(key: Ints, span: int) -> tuple[Ints, int]:
+def _renumbered(key: Ints, span: int) -> tuple[Ints, Ints]:
+    """Overwrites `key`, since fresh memory costs as much as the work. An example is a last row."""
     if span <= len(key):  # few enough to look up, which is quicker than sorting
-        present = np.bincount(key, minlength=span) > 0
-        return (np.cumsum(present) - 1)[key], int(present.sum())
-    distinct, numbers = np.unique(key, return_inverse=True)
-    return numbers, len(distinct)
+        last = np.full(span, -1)
+        last[key] = np.arange(len(key))
+        return (np.cumsum(last >= 0) - 1)[key], last[last >= 0]
+    bits = len(key).bit_length()
+    if span << bits > 2**63:
+        key = np.unique(key, return_inverse=True)[1]
+    # Sorting each key with its row in the low bits is several times as quick as an argsort.
+    key <<= bits
+    key |= (order := np.arange(len(key)))
+    key.sort()
+    np.bitwise_and(key, (1 << bits) - 1, out=order)
+    key >>= bits
+    ends = np.ones(len(key), dtype=bool)
+    np.not_equal(key[1:], key[:-1], out=ends[:-1])
+    numbers = np.cumsum(ends, dtype=np.int32)
+    numbers -= ends
+    key[order] = numbers
+    return key, order[ends]
 
 
 def stacked(tables: Sequence[pd.DataFrame], *, sort: bool = False) -> pd.DataFrame:

@@ -54,25 +54,26 @@ class Layout:
 
     def find_header(self, rows: Sequence[Sequence[str]]) -> tuple[int, int]:
         """Of a table's first rows, the one that names the most columns: a score, and which."""
-        scores = [(self.likeness(cells), sum(map(bool, cells)) > 1) for cells in rows]
-        scores = scores[:HEADER_WITHIN]
+        names = (*self.required, *self.optional)
+        wanted = [set(map(header_key, self.spellings(name))) for name in names]
+
+        def likeness(cells: Sequence[str]) -> int:
+            keys = set(map(header_key, cells))
+            return sum(not keys.isdisjoint(spellings) for spellings in wanted)
+
+        scores = [(likeness(cells), sum(map(bool, cells)) > 1) for cells in rows[:HEADER_WITHIN]]
         best = scores.index(max(scores))
         return 2 * scores[best][0] + scores[best][1], best
-
-    def likeness(self, header: Sequence[str]) -> int:
-        """How many of the columns a row of cells names."""
-        keys = {header_key(cell) for cell in header}
-        wanted = (*self.required, *self.optional)
-        return sum(any(header_key(s) in keys for s in self.spellings(name)) for name in wanted)
 
     def locate(self, header: Sequence[str], source: str) -> dict[str, int]:
         """The position of each column. An exact name beats one that differs in case or spacing."""
         positions: dict[str, int] = {}
         for same in (str.strip, header_key):
+            cells = list(map(same, header))
             for name in (*self.required, *self.optional):
-                for spelling in self.spellings(name):
+                for spelling in map(same, self.spellings(name)):
                     taken = positions.values()
-                    hits = [i for i, cell in enumerate(header) if same(cell) == same(spelling)]
+                    hits = [i for i, cell in enumerate(cells) if cell == spelling]
                     hits = [i for i in hits if i not in taken]
                     if name in positions or not hits:
                         continue

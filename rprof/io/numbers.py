@@ -2,10 +2,11 @@
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from rprof.arrays import Floats
 from rprof.io.conventions import Verdict, enough, settle
-from rprof.io.raw import Cells, as_text
+from rprof.io.raw import Cells, as_text, matching
 from rprof.settings.reading import reading_settings
 
 SPACERS = " '\u2019"
@@ -17,7 +18,10 @@ def parse_numbers(cells: Cells, *, whole: bool, decimal_point: bool) -> Verdict:
     values, nothing = cells.values, np.zeros(len(cells.values), dtype=bool)
     if values.dtype.kind in "iuf":
         return Verdict(values.to_numpy(dtype=float, na_value=np.nan), nothing)
-    text = as_text(values).str.replace("\u2212", "-")
+    text = as_text(values)
+    if values.dtype == "str" and matching(text, "^[0-9]+$").all():
+        return Verdict(np.array(pa.array(text.array).cast(pa.float64())), nothing)
+    text = text.str.replace("\u2212", "-")
     # A sheet can mix true numbers with numbers stored as text.
     typed = values.map(type).isin([int, float]).to_numpy() if values.dtype == object else nothing
 

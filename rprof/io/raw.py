@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from rprof.arrays import Ints, Mask
@@ -14,11 +16,12 @@ from rprof.errors import InputError
 from rprof.io.codes import FORMULA, unguarded
 from rprof.io.layout import Layout
 
-NOT_ASCII = r"[^\x00-\x7f]"
-
 
 class Cells(NamedTuple):
-    """A column as its distinct values and an index into them, so each value is parsed once."""
+    """A column as its distinct values and an index into them, so each value is parsed once.
+
+    The values are in the order of their first rows.
+    """
 
     codes: NDArray[Any]
     values: pd.Series
@@ -30,12 +33,21 @@ class Cells(NamedTuple):
         return cls.compact(codes, pd.Series(values if dated else np.asarray(values)))
 
     @classmethod
-    def of_arrow(cls, column: Any) -> "Cells":
-        """From chunks of dictionary-encoded text."""
-        chunks = column.unify_dictionaries().chunks
-        values = pd.Series(chunks[0].dictionary, dtype="str")
-        codes, small = [c.indices.to_numpy() for c in chunks], np.min_scalar_type(len(values))
-        return cls(np.concatenate(codes, dtype=small, casting="unsafe"), values)
+    def of_arrow(cls, chunks: Sequence[Any], *, distinct: bool = True) -> "Cells":
+        """From chunks of dictionary-encoded text.
+
+        A column that is only passed on need not be `distinct`, which is slow for a million ids.
+        """
+        values = pa.chunked_array([chunk.dictionary for chunk in chunks], pa.string())
+        if distinct:
+            merged = values.dictionary_encode().combine_chunks()
+            numbers, values = merged.indices.to_numpy(), merged.dictionary
+        else:
+            numbers = np.arange(len(values))
+        numbers = numbers.astype(np.min_scalar_type(len(values)))
+        own = np.split(numbers, np.cumsum([len(chunk.dictionary) for chunk in chunks], dtype=int))
+        codes = [x.take(chunk.indices.to_numpy()) for x, chunk in zip(own, chunks, strict=False)]
+        return cls(np.concatenate(codes or [numbers]), pd.Series(values, dtype="str"))
 
     @classmethod
     def compact(cls, codes: NDArray[Any], values: pd.Series) -> "Cells":
@@ -133,7 +145,10 @@ def _unchanged(codes: NDArray[Any], values: pd.Series) -> Any:
     if values.dtype.kind in "iuf":
         return values.to_numpy()[codes]
     text = values if values.dtype == "str" else values.map(_spelled).astype("str")
-    text = text.str.replace(f"^'({FORMULA.pattern})", r"\1", regex=True)
+    if text.str.startswith("'").any():
+        text = text.str.replace(f"^'({FORMULA.pattern})", r"\1", regex=True)
+    if len(text) == len(codes):  # every row has its own value, so they are in order
+        return text.array
     return (pd.Categorical(text) if len(text) < len(codes) / 100 else text.array).take(codes)
 
 
@@ -158,10 +173,19 @@ def as_text(values: pd.Series) -> pd.Series:
     """Values as trimmed text, with "" for a missing one and 600 for 600.0."""
     if values.dtype != "str":
         values = (values if values.dtype.kind == "M" else values.map(_spelled)).astype("str")
-    text = values.fillna("")
-    if text.str.contains(NOT_ASCII).any():  # full-width digits, and spaces of every kind
-        text = text.str.normalize("NFKC")
-    return text.str.strip()
+    text = pa.array(values.array).fill_null("")
+    if not is_ascii(text):  # full-width digits, and spaces of every kind
+        text = pa.array(values.fillna("").str.normalize("NFKC").array)
+    return pd.Series(pc.utf8_trim_whitespace(text), values.index, "str")
+
+
+def is_ascii(text: Any) -> bool:
+    return not pc.any(pc.invert(pc.string_is_ascii(text))).as_py()
+
+
+def matching(text: pd.Series, pattern: str) -> Mask:
+    """Like `str.contains`, which spends longer on the pattern than on a column's few values."""
+    return np.asarray(pc.match_substring_regex(pa.array(text.array), pattern))
 
 
 def _spelled(value: Any) -> str:
