@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.special import pdtrc
 
 from rprof.arrays import Floats, Mask, SmallInts
 from rprof.commands.prepare.ledger import Extract
@@ -82,8 +81,10 @@ def _gaps(rows: Floats, events: Floats, passengers: Floats) -> Mask:
     gaps = in_run >= np.where(run == run.max(initial=0), LATE, GAP)
     # Scattered months may each pass for quiet, and yet be far too many. Halving the rate allows
     # for finds that come in bunches.
-    if (left := (empty & ~gaps).sum()) and pdtrc(left - 1, np.exp(-expected / 2).sum()) < 1e-4:
-        gaps[:] = True
+    if left := (empty & ~gaps).sum():
+        from scipy.special import pdtrc  # slow to load, and seldom needed
+
+        gaps |= pdtrc(left - 1, np.exp(-expected / 2).sum()) < 1e-4
     return flags(months[empty & gaps])
 
 

@@ -3,22 +3,22 @@
 import math
 
 import numpy as np
-import pandas as pd
 from matplotlib.axes import Axes
 from scipy.special import bdtr, bdtrc
 
-from rprof.figures.style import FAINT, HIGHER, LOWER, as_pdf, house_style, titled_figure
+from rprof.figures.artist import Table
+from rprof.figures.style import FAINT, HIGHER, LOWER, as_pdf, house_style, rows_of, titled_figure
 from rprof.names import label
 from rprof.pathway import pathway
 
 
-def draw_survey_bias(bias: pd.DataFrame) -> bytes:
-    ports = list(bias.groupby("port"))
+def draw_survey_bias(bias: Table) -> bytes:
+    ports, by = np.unique(bias["port"]), list(bias)[1]
     columns = min(len(ports), 3)
     rows, side = math.ceil(len(ports) / columns), 5.5 if columns == 1 else 3.4
     width, height = side * columns + 0.6, side * rows + 1.3
     caption = (
-        f"Each dot is one {label(bias.columns[1])}. On the line, it is surveyed in proportion to "
+        f"Each dot is one {label(by)}. On the line, it is surveyed in proportion to "
         f"its {pathway().units}.\n"
         "Red: further off than chance explains. Never surveyed: not shown. See survey_bias.csv."
     )
@@ -34,24 +34,25 @@ def draw_survey_bias(bias: pd.DataFrame) -> bytes:
             wspace=0.3,
             hspace=0.35,
         )
-        for position, (port, table) in enumerate(ports):
-            _draw_port(figure.add_subplot(grid[position]), str(port), table)
+        for position, port in enumerate(ports):
+            table = rows_of(bias, bias["port"] == port)
+            _draw_port(figure.add_subplot(grid[position]), str(port), table, by)
         return as_pdf(figure)
 
 
-def _draw_port(axes: Axes, port: str, table: pd.DataFrame) -> None:
+def _draw_port(axes: Axes, port: str, table: Table, by: str) -> None:
     surveys = int(table["surveys"].sum())
-    shown = table[(table["surveys"] > 0) & (table["passengers"] > 0)]
-    x, y = np.log10(shown[["survey_share", "passenger_share"]].to_numpy(dtype=float).T)
-    counts, expected = shown["surveys"].to_numpy(), shown["passenger_share"].to_numpy()
+    shown = rows_of(table, (table["surveys"] > 0) & (table["passengers"] > 0))
+    x, y = np.log10([shown["survey_share"], shown["passenger_share"]])
+    counts, expected = shown["surveys"], shown["passenger_share"]
     chance = 2 * np.minimum(bdtr(counts, surveys, expected), bdtrc(counts - 1, surveys, expected))
-    off = chance < 0.05 / len(table)  # allowing for the number of citizenships
+    off = chance < 0.05 / len(table[by])  # allowing for the number of citizenships
     low = math.floor(min(x.min(initial=-1), y.min(initial=-1)))
     axes.plot([low, 0], [low, 0], color=FAINT, linewidth=0.8)
     for colour, dots in ((LOWER, ~off), (HIGHER, off)):
         axes.plot(x[dots], y[dots], "o", color=colour, markersize=3.5, markeredgewidth=0)
     for row in np.flatnonzero(off)[np.argsort(chance[off])][:6]:
-        axes.text(x[row] + 0.06, y[row], str(shown.iloc[row, 1])[:12], size=7, va="center")
+        axes.text(x[row] + 0.06, y[row], str(shown[by][row])[:12], size=7, va="center")
     ticks = range(0, low - 1, -1 if low > -5 else -2)
     labels = [f"{10.0 ** (tick + 2):.{max(0, -tick - 2)}f}%" for tick in ticks]
     for axis in (axes.xaxis, axes.yaxis):

@@ -15,7 +15,7 @@ from rprof.commands.prepare.preparation import prepare_extracts
 from rprof.commands.prepare.result import Preparation, problems
 from rprof.commands.prepare.settings import EXTRACTS, PrepareSettings
 from rprof.errors import OutputError
-from rprof.figures.artist import draw
+from rprof.figures.artist import arrays_of, draw
 from rprof.io.writing import write_csv
 from rprof.project import files
 from rprof.project.periods import read_periods
@@ -115,7 +115,7 @@ def compute(job: Job) -> Preparation:
 
 
 def write(result: Preparation, out: Staging) -> None:
-    drawing = draw("prepare.figures.draw_survey_bias", result.survey_bias)
+    drawing = draw("prepare.figures.draw_survey_bias", arrays_of(result.survey_bias))
     out.write_tables({files.OUTPUTS / f"{name}.csv": getattr(result, name) for name in REPORTS})
     out.write_figures({files.SURVEY_BIAS_PLOT.name: drawing.result()})
     out.remarks["notes"] = problems(result)

@@ -1,5 +1,6 @@
 """Join one port's passengers, finds and surveys into the tables that the other commands read."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -59,7 +60,9 @@ class CohortMonths:
     def __init__(
         self, frames: dict[str, pd.DataFrame], characteristics: list[str], months: dict[str, Mask]
     ) -> None:
-        stacked = pd.concat([frames[name][[*characteristics, "month"]] for name in PEOPLE])
+        stacked = pd.concat(
+            [frames[name][[*characteristics, "month"]] for name in PEOPLE], ignore_index=True
+        )
         numbers, examples = combinations(_codes(stacked), len(stacked))
         ends = np.cumsum([len(frames[name]) for name in PEOPLE])[:-1]
         self.row_of = dict(zip(PEOPLE, np.split(numbers, ends), strict=True))
@@ -70,29 +73,52 @@ class CohortMonths:
         first[:1] = True
         for codes in _codes(self.keys):
             first[1:] |= codes[1:] != codes[:-1]
-        self.cohort = np.cumsum(first, dtype=np.int32) - 1
-        self.cohorts = _rows(self.keys, np.flatnonzero(first))
-        self.counts: dict[str, SmallInts] = {}
+        self.starts = np.flatnonzero(first)  # of each cohort
+        self.total = np.zeros(len(examples), np.int32)
+        volumes = frames["volumes"]["passengers"].to_numpy(np.int32)
+        np.add.at(self.total, self.row_of["volumes"], volumes)
+        self.passengers = {
+            window: np.add.reduceat(self.total * rows, self.starts, dtype=np.intp)
+            for window, rows in self.within.items()
+        }
+        # The other counts are nearly all 0, so each is held as the row of each passenger counted.
+        self.counted: dict[str, Ints] = {}
 
-    def add(self, name: str, rows: Ints, amounts: Any = 1) -> None:
-        self.counts[name] = np.zeros(len(self.month), np.int32)
-        np.add.at(self.counts[name], rows, np.asarray(amounts, np.int32))
+    def cohort_of(self, rows: Ints) -> Ints:
+        return np.searchsorted(self.starts, rows, side="right") - 1
 
-    def by_cohort(self, name: str, window: str) -> Ints:
-        counts = self.counts[name]
-        rows = np.flatnonzero((counts > 0) & self.within[window])  # most counts are 0
-        return np.bincount(self.cohort[rows], counts[rows], len(self.cohorts)).astype(np.intp)
+    def having(self, *names: str) -> Mask:
+        rows = np.zeros(len(self.total), dtype=bool)
+        for name in names:
+            rows[self.counted[name]] = True
+        return rows
 
     def window_table(self, window: str) -> pd.DataFrame:
-        counts = with_sums({name: self.by_cohort(name, window) for name in COUNTS})
-        return _rows(self.cohorts.assign(**counts), np.flatnonzero(counts["total"] + counts["svy"]))
+        within = self.within[window]
+        counts = _counts(self.passengers[window], self._counted_in(within), self.cohort_of)
+        cohorts = _rows(self.keys, self.starts).assign(**counts)
+        return _rows(cohorts, counts["total"] + counts["svy"] > 0)
 
     def monthly_table(self, rows: Mask) -> pd.DataFrame:
-        chosen = slice(None) if rows.all() else np.flatnonzero(rows)
-        year, month = year_and_month(self.month[chosen])
-        keys = {str(name): column.array[chosen] for name, column in self.keys.items()}
-        counts = with_sums({name: self.counts[name][chosen] for name in COUNTS})
-        return pd.DataFrame({"year": year, "month": month, **keys, **counts}, copy=False)
+        year, month = year_and_month(self.month[rows])
+        counts = _counts(
+            self.total[rows], self._counted_in(rows), np.flatnonzero(rows).searchsorted
+        )
+        columns = {"year": year, "month": month, **_rows(self.keys, rows), **counts}
+        return pd.DataFrame(columns, copy=False)
+
+    def _counted_in(self, wanted: Mask) -> dict[str, Ints]:
+        return {name: np.sort(rows[wanted[rows]]) for name, rows in self.counted.items()}
+
+
+def _counts(
+    total: SmallInts, counted: dict[str, Ints], place: Callable[[Ints], Ints]
+) -> dict[str, Any]:
+    """A table's counts, given the `place` in it of each row of CohortMonths."""
+    counts = {name: total if name == "total" else np.zeros_like(total) for name in COUNTS}
+    for name, rows in counted.items():
+        np.add.at(counts[name], place(rows), total.dtype.type(1))
+    return with_sums(counts)
 
 
 def prepare_port(
@@ -109,15 +135,14 @@ def prepare_port(
             frames[name] = separate_old_routes(frames[name], changes)
 
     table = CohortMonths(frames, [*pathway().kinds, *carried], scope.months)
-    table.add("total", table.row_of["volumes"], frames["volumes"]["passengers"])
     matched = _match(table, extracts, scope, frames["survey"], settings)
     in_windows = np.logical_or.reduce(list(table.within.values()))
     if not in_windows.all():
         for name, fate in (("volumes", LOAD_ONLY), ("survey", WATCH_ONLY)):
             extracts[name].settle(scope.rows[name][~in_windows[table.row_of[name]]], fate)
 
-    surveyed = table.counts["svyscrn"] + table.counts["svyexit"] > 0
-    anything = surveyed | (table.counts["total"] > 0) | (table.counts["szrscrn"] > 0)
+    surveyed = table.having("svyscrn", "svyexit")
+    anything = surveyed | (table.total > 0) | table.having("szrscrn")
     data = {window: table.window_table(window) for window in scope.windows}
     surveys = {
         window: _survey_table(table.monthly_table(surveyed & within))
@@ -165,10 +190,10 @@ def _match(
     finds, surveys = table.row_of["interceptions"], table.row_of["survey"]
     kept = np.ones(len(finds), dtype=bool)
     for window, months in table.within.items():
-        passengers = table.by_cohort("total", window)
+        passengers = table.passengers[window]
 
         these = np.flatnonzero(months[finds])
-        cohorts = table.cohort[finds[these]]
+        cohorts = table.cohort_of(finds[these])
         earlier_finds = pd.Series(cohorts).groupby(cohorts).cumcount().to_numpy()
         for reason, bad in (
             (f"no {pathway().unit} matches this find", passengers[cohorts] == 0),
@@ -182,17 +207,17 @@ def _match(
             extracts["interceptions"].settle(rows, Fate("rejected", reason, fault=True))
 
         # A survey is evidence by itself, so it stays, in a cohort with a total of 0.
-        alone = months[surveys] & (passengers[table.cohort[surveys]] == 0)
+        alone = months[surveys] & (passengers[table.cohort_of(surveys)] == 0)
         extracts["survey"].settle(
             scope.rows["survey"][alone], Fate("used", f"no {pathway().unit} matches")
         )
 
-    table.add("szrscrn", finds[kept])
+    table.counted["szrscrn"] = finds[kept]
     exits = [EXIT, OTHER] if settings.other_channel == "exit" else [EXIT]
     exited, found = survey["channel"].isin(exits).to_numpy(), survey["found"].to_numpy()
     for side, rows in (("scrn", ~exited), ("exit", exited)):
-        table.add(f"svy{side}", surveys[rows])
-        table.add(f"lkg{side}", surveys[rows], found[rows])
+        table.counted[f"svy{side}"] = surveys[rows]
+        table.counted[f"lkg{side}"] = surveys[rows & (found == 1)]
     return kept
 
 
@@ -219,13 +244,12 @@ def _by_channel(
 
 def _codes(frame: pd.DataFrame) -> list[Any]:
     return [
-        column.cat.codes.to_numpy() if column.dtype == "category" else column.to_numpy()
+        column.array.codes if isinstance(column.array, pd.Categorical) else column.to_numpy()
         for _, column in frame.items()
     ]
 
 
-def _rows(frame: pd.DataFrame, rows: SmallInts) -> pd.DataFrame:
-    rows = rows.astype(np.intp, copy=False)  # once, and not for each column
+def _rows(frame: pd.DataFrame, rows: SmallInts | Mask) -> pd.DataFrame:
     return pd.DataFrame({name: column.array[rows] for name, column in frame.items()}, copy=False)
 
 
@@ -234,14 +258,14 @@ def _survey_table(monthly: pd.DataFrame) -> pd.DataFrame:
 
 
 def _volume_table(table: CohortMonths, scope: PortScope, carried: list[str]) -> pd.DataFrame:
-    rows = np.flatnonzero(scope.load[table.month] & (table.counts["total"] > 0))
+    rows = scope.load[table.month] & (table.total > 0)
     keys = _rows(table.keys, rows)
     year, month = year_and_month(table.month[rows])
     names = AS_IN_TABLE_3_2 if pathway() == AIR else {name: name for name in pathway().kinds}
     columns = {theirs: keys[ours] for theirs, ours in names.items()} | {x: keys[x] for x in carried}
-    port = pd.Categorical.from_codes(np.zeros(len(rows), np.int8), pd.Index([scope.port]))
+    port = pd.Categorical.from_codes(np.zeros(len(keys), np.int8), pd.Index([scope.port]))
     return pd.DataFrame(
-        {"Yr": year, "Mth": month, "Port": port, **columns, "Total": table.counts["total"][rows]},
+        {"Yr": year, "Mth": month, "Port": port, **columns, "Total": table.total[rows]},
         copy=False,
     )
 
