@@ -17,10 +17,7 @@ Place = str | os.PathLike[str]
 
 
 def save(result: Any, folder: Place) -> None:
-    """Write the files that the result's command would.
-
-    R holds a Generation's model, so save it in the Python session that made it.
-    """
+    """Write the files that the result's command would."""
     kind = type(result).__name__
     if (command := next((x for x in COMMANDS if x.saves == kind), None)) is None:
         raise SettingsError(f"save does not take a {kind}.")
