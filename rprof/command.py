@@ -25,7 +25,6 @@ import click
 
 from rprof.errors import RprofError, listed
 from rprof.figures.artist import get_ready, stamped
-from rprof.models.rbridge import session
 from rprof.options import FILE, PROFILE_OPTIONS, flag_of, options_of
 from rprof.pathway import AIR, Pathway, following
 from rprof.profiling.profile import Profile
@@ -214,6 +213,8 @@ class Job(Request):
         command = self.command
         # R and matplotlib load in other processes while this one imports pandas and reads.
         if command.uses_r:
+            from rprof.models.rbridge import session
+
             session.current(self.folder)
         if command.draws:
             get_ready()

@@ -21,7 +21,7 @@ class Audit(Command):
     epilog = CAPACITY_NOTE
     needs = files.TRAINING
     may_read = (files.TEST_DATA,)
-    applies_profile = uses_r = draws = is_step = expected_in_report = True
+    applies_profile = draws = is_step = expected_in_report = True
     python = ("audit",)
     saves = "Audit"
     in_report = "The audit"

@@ -27,6 +27,7 @@ from rprof.io.cohorts import columns_of
 from rprof.io.grouping import stacked
 from rprof.io.reading import Source
 from rprof.io.training import load_channel_volumes, load_period
+from rprof.models.rate_model import RateModel
 from rprof.pathway import Pathway, in_its_own_words, pathway
 from rprof.privacy import SMALLEST_GROUP, too_small
 from rprof.profiling.algorithm import Progress
@@ -80,23 +81,7 @@ def audit_sources(
         split = load_split(train_data, channel_volumes, test_data, settings)
         periods = {"train": split.port.cohorts, "test": split.test}
 
-    share = split.port.volumes.screened_share
-    rows = {name: _scored(profile, cohorts, share) for name, cohorts in periods.items()}
-    every = pd.concat(rows.values(), ignore_index=True)
-    if (surveys := every["svy"].sum()) < SMALLEST_GROUP:
-        few = f"fewer than {SMALLEST_GROUP}" if surveys else "no"
-        raise InputError(f"{split.test_source} has {few} surveys, and an audit rests on them.")
-    whole = Evidence.by(every, np.zeros(len(every), np.intp), 1)
-    # Scaling by the port's own rate makes the bar hold for any metric, and after a general shift.
-    scale = whole.on_arrival()[0][0] / whole.share("expected", "total")[0]
-    bar = float(
-        scale * np.nan_to_num(whole.share("thresholds", "screened")[0], nan=profile.threshold or 0)
-    )
-    names = [c.name for c in settings.characteristics]
-    groups = _group_table(stacked([cohorts[names] for cohorts in periods.values()]), every, scale)
-    calibration = pd.concat(
-        [_calibration(x, table) for x, table in rows.items()], ignore_index=True
-    )
+    groups, calibration, bar = _against_evidence(profile, periods, split, settings)
 
     notes = []
     if profile.plan:
@@ -115,6 +100,30 @@ def audit_sources(
     rate = float(groups["screened_share"].iloc[0])
     losses = _losses(split, settings, rate, progress, tested=test_data is not None)
     return Audit(groups, calibration, losses, bar, tuple(notes), profile)
+
+
+def _against_evidence(
+    profile: Profile, periods: dict[str, pd.DataFrame], split: Split, settings: Settings
+) -> tuple[pd.DataFrame, pd.DataFrame, float]:
+    """The groups, the calibration, and the rate on arrival that the threshold stands for."""
+    share = split.port.volumes.screened_share
+    rows = {name: _scored(profile, cohorts, share) for name, cohorts in periods.items()}
+    every = pd.concat(rows.values(), ignore_index=True)
+    if (surveys := every["svy"].sum()) < SMALLEST_GROUP:
+        few = f"fewer than {SMALLEST_GROUP}" if surveys else "no"
+        raise InputError(f"{split.test_source} has {few} surveys, and an audit rests on them.")
+    whole = Evidence.by(every, np.zeros(len(every), np.intp), 1)
+    # Scaling by the port's own rate makes the bar hold for any metric, and after a general shift.
+    scale = whole.on_arrival()[0][0] / whole.share("expected", "total")[0]
+    bar = float(
+        scale * np.nan_to_num(whole.share("thresholds", "screened")[0], nan=profile.threshold or 0)
+    )
+    names = [c.name for c in settings.characteristics]
+    groups = _group_table(stacked([cohorts[names] for cohorts in periods.values()]), every, scale)
+    calibration = pd.concat(
+        [_calibration(x, table) for x, table in rows.items()], ignore_index=True
+    )
+    return groups, calibration, bar
 
 
 def _scored(profile: Profile, cohorts: pd.DataFrame, share: float) -> pd.DataFrame:
@@ -229,12 +238,15 @@ def _calibration(period: str, rows: pd.DataFrame) -> pd.DataFrame:
 def _losses(
     split: Split, settings: Settings, rate: float, progress: Progress, *, tested: bool
 ) -> pd.DataFrame:
-    """Refit without each characteristic, and screen the same share of passengers."""
+    """Refit without each characteristic, and screen the same share of passengers.
+
+    Like a study's replicates, these fits only rank, so they need no model in R.
+    """
     names = [c.name for c in settings.characteristics]
     chosen = CompareSettings(without=names if len(names) > 1 else (), models=[BASELINE])
     plan = make_plan(settings, chosen, False, {})
     plan[BASELINE] = "The profile", lambda trainer: trainer.algorithm(settings)
-    result = run_plan(plan, split, settings, chosen, progress, rates=[rate])
+    result = run_plan(plan, split, settings, chosen, progress, (), [rate], RateModel.for_replicates)
     passengers = split.test["total"].to_numpy(float)
     expected = passengers / (1 + np.exp(-result.ranks[BASELINE].score))
     caught = {

@@ -18,6 +18,7 @@ from rprof.commands.compare.split import Split, load_other_port, load_split
 from rprof.commands.compare.summary import summarise
 from rprof.errors import FitError, InputError, SettingsError
 from rprof.io.reading import Source
+from rprof.models.rate_model import RateModel
 from rprof.models.rbridge import session
 from rprof.models.remembered import ranking_only
 from rprof.names import COUNTS, SUMS, label
@@ -153,10 +154,11 @@ def run_plan(
     progress: Progress,
     other_ports: Sequence[Port] = (),
     rates: Sequence[float] = CAPTURE_RATES,
+    adapt: Callable[[RateModel], RateModel] = ranking_only,
 ) -> Comparison:
     """A candidate that cannot run is reported, and the others go on. The first must run."""
     require_finds(split)
-    trainer = Trainer(split.port, split.test, settings, ranking_only, other_ports, chosen.seed)
+    trainer = Trainer(split.port, split.test, settings, adapt, other_ports, chosen.seed)
     ranks, seconds = {}, {}
     rows: list[tuple[str, str, str, str]] = []
     with session.interruptible(), threadpool_limits(1), sharing():

@@ -20,13 +20,13 @@ from rprof.errors import FitError
 from rprof.io.cohorts import CohortTable, with_sums
 from rprof.models.adaptive import Adaptive
 from rprof.models.linked import Link, Linked
+from rprof.models.rbridge import session
 from rprof.models.spec import Term
 from rprof.pathway import pathway
 from rprof.profiling.algorithm import Progress, fit_rates, model_of, run_algorithm
 from rprof.profiling.leakage import CHANNELS
 from rprof.profiling.metrics import approach_and_hit_rates
 from rprof.profiling.raking import rates_expecting
-from rprof.profiling.result import Generation
 from rprof.profiling.threshold import Ranking
 from rprof.settings.evaluation import StudySettings
 from rprof.settings.generate import Settings
@@ -116,28 +116,26 @@ def study_uncertainty(
     port: Port, settings: Settings, study: StudySettings, progress: Progress
 ) -> Study:
     progress("Fitting the profile")
-    result = run_algorithm(CohortTable(port.cohorts), port.volumes, settings)
+    profile, log_odds, capacity = _profile_of(port, settings)
+    session.collect()
     with threadpool_limits(1):
         source = SimulatedTwin.of(port, settings)
-    log_odds, total = (
-        result.models["risk"].log_odds(port.cohorts),
-        port.cohorts["total"].to_numpy(float),
-    )
+    total = port.cohorts["total"].to_numpy(float)
     squares, screened, reasons = np.zeros(len(total)), np.zeros(len(total)), []
     jobs = [source.error] * (study.replicates or REPLICATES)
     for error in run_replicates(jobs, len(total), study, progress):
         reasons.append(error if isinstance(error, str) else "")
         if not isinstance(error, str):
             squares += error**2
-            screened += _screened_if(log_odds - error, total, result.cutoff.capacity)
+            screened += _screened_if(log_odds - error, total, capacity)
     if (fitted := reasons.count("")) < 2:
         raise FitError(f"Only {fitted} of {len(jobs)} replicates could be fitted. {max(reasons)}")
 
     reach = stdtrit(fitted, 0.975) * np.sqrt(squares / fitted)
-    table = result.cohorts[[*result.characteristics, "total", "risk"]].assign(
+    table = profile.drop(columns="screen").assign(
         risk_lower=expit(log_odds - reach),
         risk_upper=expit(log_odds + reach),
-        screen=result.cohorts["screen"],
+        screen=profile["screen"],
         screen_frequency=screened / fitted,
     )
     table = table.sort_values("risk", ascending=False, kind="stable", ignore_index=True)
@@ -148,9 +146,16 @@ def study_uncertainty(
         table,
         _along_ranking(table),
         runs,
-        *_findings(table, runs, result),
+        *_findings(table, runs),
         failures(runs),
     )
+
+
+def _profile_of(port: Port, settings: Settings) -> tuple[pd.DataFrame, Floats, int]:
+    """Its cohorts, their log-odds and its capacity. The replicates need the rest's memory."""
+    result = run_algorithm(CohortTable(port.cohorts), port.volumes, settings)
+    cohorts = result.cohorts[[*result.characteristics, "total", "risk", "screen"]]
+    return cohorts, result.models["risk"].log_odds(port.cohorts), result.cutoff.capacity
 
 
 def _screened_if(log_odds: Floats, total: Floats, capacity: int) -> Floats:
@@ -172,9 +177,7 @@ def _along_ranking(table: pd.DataFrame) -> pd.DataFrame:
     return means.dropna().reset_index(drop=True)
 
 
-def _findings(
-    table: pd.DataFrame, runs: pd.DataFrame, result: Generation
-) -> tuple[str, pd.DataFrame]:
+def _findings(table: pd.DataFrame, runs: pd.DataFrame) -> tuple[str, pd.DataFrame]:
     weights, frequency = table["total"], table["screen_frequency"]
     factor = np.exp(np.average(np.log(table["risk_upper"] / table["risk"]), weights=weights))
     kinds = np.select([frequency >= NEARLY_ALWAYS, frequency <= 1 - NEARLY_ALWAYS], [0, 2], 1)
@@ -183,10 +186,10 @@ def _findings(
     for label, flag in (("of those screened now", 1), ("of the rest", 0)):
         passengers = np.bincount(kinds, weights * (table["screen"] == flag), 3)
         shown[label] = [f"{x:.1%}" for x in passengers / max(passengers.sum(), 1)]
-    failed = (runs["status"] == "failed").sum()
+    failed, share = (runs["status"] == "failed").sum(), np.average(table["screen"], weights=weights)
     text = (
         f"A typical {pathway().unit}'s 95% interval runs from the risk ÷ {factor:.2f} to the risk "
         f"× {factor:.2f}, by {len(runs)} replicates, of which {failed} failed. The profile "
-        f"screens {result.screened_share:.1%} of {pathway().units}. How firm that choice is:"
+        f"screens {share:.1%} of {pathway().units}. How firm that choice is:"
     )
     return text, shown

@@ -37,6 +37,11 @@ start_up <- function() {
   )
 }
 
+collect <- function() {
+  gc()
+  NULL
+}
+
 copy_model <- function(id) serialize(models[[id]][c("fit", "pooling")], NULL)
 
 restore_model <- function(id, copy) {

@@ -176,6 +176,11 @@ def current(folder: Path = Path()) -> Session:
         return _session
 
 
+def collect() -> None:
+    """Have R give back the memory of the models that Python has let go of."""
+    reply_to(current().submit("collect"))
+
+
 def stop() -> None:
     global _session
     if _session is not None:
