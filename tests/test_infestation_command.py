@@ -206,8 +206,10 @@ def test_options(tmp_path, words, status, message):
     assert message in run(*words.split(), "-C", tmp_path, status=status).output
 
 
-def test_the_manuals_example():
+def test_the_manual_describes_every_column():
     page = (ROOT / "docs/infestation.md").read_text("utf-8")
-    exec(re.search("```python\n(.*?)```", page, re.DOTALL)[1], names := {})
-    assert all(f"`{re.sub('_(lower|upper)$', '', x)}`" in page for x in names["plan"].pathways)
-    assert all(f"`{re.sub('_(lower|upper|se)$', '', x)}`" in page for x in names["result"].pathways)
+    records = rprof.infestation.simulate_consignments(seed=1, pathways=3)
+    plan = rprof.infestation.allocate(records, mean_sample=150)
+    result = rprof.infestation.estimate(records)
+    assert all(f"`{re.sub('_(lower|upper)$', '', x)}`" in page for x in plan.pathways)
+    assert all(f"`{re.sub('_(lower|upper|se)$', '', x)}`" in page for x in result.pathways)

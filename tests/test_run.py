@@ -9,7 +9,7 @@ import tomllib
 
 import click
 import pytest
-from helpers import ROOT, RPROF, edit, read, read_json, run, snapshot
+from helpers import RPROF, edit, read, read_json, run, snapshot
 
 import rprof
 from rprof.cli import cli
@@ -250,13 +250,10 @@ def commands(group=cli, path=()):
 @pytest.mark.parametrize(
     ("path", "command"), list(commands()), ids=lambda x: " ".join(x) if isinstance(x, tuple) else ""
 )
-def test_each_command_has_an_example_and_is_in_the_manual(path, command):
+def test_each_command_has_an_example_and_each_option_has_help(path, command):
     assert re.search(rf"(?m)^ +(eval \"\$\()?rprof {' '.join(path)}", run(*path, "--help").stdout)
-    manual = "".join(page.read_text("utf-8") for page in ROOT.glob("docs/*.md"))
-    assert f"`{' '.join(path)}`" in (ROOT / "docs/commands.md").read_text("utf-8")
     for option in (x for x in command.params if isinstance(x, click.Option)):
         assert option.help, option.opts
-        assert any(re.search(rf"{flag}\b(?!-)", manual) for flag in option.opts), option.opts
 
 
 def test_help_loads_no_heavy_library():

@@ -37,7 +37,7 @@ def columns_setting(text: str, example: str, **details: Any) -> Any:
 
 @dataclass(frozen=True)
 class Settings(Checked):
-    """How to build a profile. docs/generate.md describes each field."""
+    """How to build a profile. docs/method.md gives the steps."""
 
     pax_per_day: Positive | None = setting(
         None, "Capacity, in passengers a day. Needs --years.", example=2250

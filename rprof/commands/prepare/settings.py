@@ -35,7 +35,7 @@ def _window(name: str, text: str) -> Window | int:
 
 @dataclass(frozen=True)
 class PrepareSettings(Checked):
-    """docs/prepare.md describes each field."""
+    """How to turn the extracts into inputs. docs/extracts.md gives the rules."""
 
     train: Text | None = setting(
         None,
