@@ -96,7 +96,9 @@ def environment() -> dict[str, str]:
     home = prefix()
     folders = ["", "Library/bin", "Scripts", "lib/R/bin/x64"] if WINDOWS else ["bin"]
     path = [*(str(home / folder) for folder in folders), os.environ.get("PATH", os.defpath)]
-    return {name: x for name, x in os.environ.items() if name not in ("PYTHONHOME", "R_HOME")} | {
+    # Without its compiled files, Python would take twice as long to start each command.
+    unwanted = ("PYTHONHOME", "R_HOME", "PYTHONDONTWRITEBYTECODE")
+    return {name: x for name, x in os.environ.items() if name not in unwanted} | {
         "PATH": os.pathsep.join(path),
         "PYTHONNOUSERSITE": "1",
         "MPLCONFIGDIR": str(home / "matplotlib"),
