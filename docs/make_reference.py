@@ -17,11 +17,13 @@ OPENING = """\
 
 <!-- Written by make_reference.py, from the commands' own help. Edit those, and run it again. -->
 
-`rprof COMMAND --help` adds examples. A command works in the current folder, or in `-C DIR`, but
-files that you name are found from the current one. Results go to standard output, and progress and
-errors to standard error. `-q` or `--quiet` stops the progress. Only options marked … may be
-repeated. The exit code is 0 for success, 1 for an error, 2 for a wrong option, 3 for
-`alerts --exit-code` on retrain, and 130 for Ctrl-C."""
+Each command's own options are under it, and [those that several share](#shared-options) follow.
+Only an option marked … may be repeated. `rprof COMMAND --help` gives them together, with examples.
+
+A command works in the current folder, or in `-C DIR`, but files that you name are found from the
+current one. Results go to standard output, and progress and errors to standard error. `-q` or
+`--quiet` stops the progress. The exit code is 0 for success, 1 for an error, 2 for a wrong option,
+3 for `alerts --exit-code` on retrain, and 130 for Ctrl-C."""
 SETTINGS = """\
 A setting in [`rprof.toml`](files.md#rproftoml) means what its option does, with `_` for `-`.
 Those for reading files, such as `date_order`, can also go in a command's section.
@@ -85,7 +87,7 @@ def lines() -> Iterator[str]:
             first = next(x for x in COMMANDS if x.name == command.name.split()[0])
             if first.heading == heading:
                 yield from (summary(command), *groups.pop((command.name,), ()))
-    yield "\n## Options that commands share\n"
+    yield "\n## Shared options\n"
     for names, shared in groups.items():
         yield from (f"- **{codes(names)}**", *shared)
     yield "\n## Settings\n"
