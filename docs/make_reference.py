@@ -88,8 +88,8 @@ def lines() -> Iterator[str]:
             if first.heading == heading:
                 yield from (summary(command), *groups.pop((command.name,), ()))
     yield "\n## Shared options\n"
-    for names, shared in groups.items():
-        yield from (f"- **{codes(names)}**", *shared)
+    for sharers, shared in groups.items():
+        yield from (f"- **{codes(sharers)}**", *shared)
     yield "\n## Settings\n"
     yield from settings()
 
