@@ -6,7 +6,6 @@
 # PYTHON is a full path. The git install takes the last commit.
 set -euo pipefail
 python=$1 old_r=$2
-new_r=$(dirname "$(command -v Rscript)")
 unset RPROF_LAUNCHER PYTHONPATH
 root=$(cd "$(dirname "$0")/.." && pwd)
 work=$(mktemp -d)
@@ -18,6 +17,10 @@ mkdir tools
 for program in /usr/bin/*; do
   case ${program##*/} in R | Rscript) ;; *) ln -s "$program" tools/ ;; esac
 done
+# run.py's R, without the rprof that is beside it.
+new_r=$work/new-r
+mkdir "$new_r"
+ln -s "$(command -v R)" "$(command -v Rscript)" "$new_r"
 install() {
   "$python" -m venv "$1"
   PATH=$2 "$1/bin/pip" install --quiet --no-cache-dir --no-compile "$3" 2>"$1.log" || { cat "$1.log"; exit 1; }

@@ -30,6 +30,7 @@ fi
 # R makes the profile here. The same commands then run on both systems, on copies of the folder.
 rm -rf ports && mkdir ports
 rprof demo -q -C ports/made --size tiny >/dev/null
+rm -rf ports/made/models/history # so that each system adopts it for itself
 wineserver --persistent=30 # or Wine starts afresh for every command
 wine wineboot >/dev/null 2>&1 </dev/null
 python "$root/benchmarks/wine_checks.py" "$work/winpy/python.exe" "$work/ports"

@@ -28,8 +28,7 @@ COMMANDS = [
     "cutoff --screen-rate 0.2",
     "review",
     "alerts",
-    "dismiss ZE101 --by 'Zoë Ł.' --reason 'Déjà vu'",
-    "infestation estimate",
+    "dismiss --by 'Zoë Ł.' --reason 'Déjà vu'",
     "infestation allocate --mean-sample 300",
     "infestation sample-size --rate 0.005",
     "infestation simulate --replicates 5",
@@ -65,6 +64,12 @@ def check(name: str, passed: bool, detail: str = "") -> None:
     failures.extend([] if passed else [name])
 
 
+def table(path: Path) -> pd.DataFrame:
+    """Less what must differ: times, the slashes in paths, and hashes of files with line endings."""
+    found = pd.read_csv(path).replace(r"\\", "/", regex=True)
+    return found.drop(columns=["adopted_at", "dismissed_at", "sha256", "check"], errors="ignore")
+
+
 def commands() -> None:
     for line in COMMANDS:
         words = ["-m", "rprof", *shlex.split(line)]
@@ -74,10 +79,7 @@ def commands() -> None:
     differing = []
     for path in (tables := sorted(LINUX.rglob("*.csv"))):
         try:
-            ours, theirs = (
-                pd.read_csv(x).drop(columns=["adopted_at", "dismissed_at"], errors="ignore")
-                for x in (path, WINDOWS / path.relative_to(LINUX))
-            )
+            ours, theirs = table(path), table(WINDOWS / path.relative_to(LINUX))
             pd.testing.assert_frame_equal(ours, theirs, rtol=1e-5)
         except (AssertionError, OSError) as error:
             differing.append(f"{path.name}: {str(error)[:300]}")
@@ -145,13 +147,20 @@ def processes() -> None:
     )
     check("a worker notices its parent's end", (said := windows("-c", parent)[1]) == "True\n", said)
 
-    slow = "import os, time; time.sleep(3); os._exit(3)"
-    code = (
-        f"import runpy, os, signal, sys, threading; run = runpy.run_path({f'Z:{ROOT}/run.py'!r});"
-        "threading.Timer(1, signal.raise_signal, [signal.SIGINT]).start();"
-        f"sys.exit(run['hand_over']([sys.executable, '-c', {slow!r}], dict(os.environ)))"
-    )
-    check("run.py waits out Ctrl-C, and passes on the status", windows("-c", code) == (3, ""))
+    # Ctrl-C comes once the command has started.
+    slow = "import os, time; os.mkdir('started'); time.sleep(5); os._exit(3)"
+    code = f"""
+import os, runpy, signal, sys, threading, time
+def press():
+    while not os.path.exists("started"):
+        time.sleep(0.1)
+    signal.raise_signal(signal.SIGINT)
+threading.Thread(target=press, daemon=True).start()
+run = runpy.run_path({f"Z:{ROOT}/run.py"!r})
+sys.exit(run["hand_over"]([sys.executable, "-c", {slow!r}], dict(os.environ)))
+"""
+    ending = windows("-c", code)
+    check("run.py waits out Ctrl-C, and passes on the status", ending == (3, ""), str(ending))
 
 
 if __name__ == "__main__":

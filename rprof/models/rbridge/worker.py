@@ -22,7 +22,7 @@ class EmbeddedR:
             from rpy2.situation import get_r_home
 
             if not (home := get_r_home()):
-                raise OSError("none was found")
+                raise ValueError("r_home is None")  # as rpy2 says elsewhere
             os.environ |= {"R_HOME": home, "PATH": windows_path(home)}
         from rpy2 import rinterface
         from rpy2.rinterface_lib import embedded
