@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from rprof.arrays import Floats
+from rprof.arrays import Floats, quotient
 from rprof.io.grouping import combinations
 from rprof.models.fitted import FittedModel
 from rprof.models.rate_model import Rate
@@ -29,11 +29,8 @@ def supported_bends(rate: Rate, straight: FittedModel) -> Spec:
         for share in (response.rate, fitted, fitted * (1 - fitted))
     )
     spread = np.sqrt(variance)
-    residuals = np.divide(finds - expected, spread, np.zeros_like(spread), where=spread > 0)
-    usual = [
-        np.ones(len(table)),
-        *(x for c in categories for x in pd.get_dummies(table[c]).T.values),
-    ]
+    residuals = quotient(finds - expected, spread)
+    usual = [np.ones(len(table)), *(pd.get_dummies(table[name]) for name in categories)]
 
     def merit(candidate: Spec) -> float:
         terms = [t for t in candidate.terms if t.name == number or number in t.inputs]
@@ -41,20 +38,15 @@ def supported_bends(rate: Rate, straight: FittedModel) -> Spec:
         explained = matrix @ np.linalg.lstsq(matrix, residuals)[0]
         return float(explained @ explained - PENALTY * len(terms))
 
-    curves = [
-        with_spline(spec, number, _knots(values[examples], finds, pieces))
-        for pieces in PIECES
-        if finds.sum() >= pieces * FINDS_A_PIECE and np.ptp(values) > 0
+    allowed = (pieces for pieces in PIECES if finds.sum() >= pieces * FINDS_A_PIECE)
+    knots = (_knots(values[examples], finds, pieces) for pieces in allowed)
+    shapes = [spec, *(with_spline(spec, number, x) for x in knots if len(x) > 2)]
+    slopes = [
+        slope
+        for slope in level_slopes(rate.cohorts, spec)
+        if finds @ (table[slope.category] == slope.level) >= FINDS_A_PIECE
     ]
-    candidates, slopes = [spec, *(x for x in curves if _bends(x, spec))], []
-    for slope in level_slopes(rate.cohorts, spec):
-        if finds @ (table[slope.category] == slope.level) >= FINDS_A_PIECE:
-            slopes.append(slope)
-    return max([*candidates, *(x.plus(*slopes) for x in candidates)], key=merit)
-
-
-def _bends(curve: Spec, spec: Spec) -> bool:
-    return len(curve.terms) > len(spec.terms)
+    return max([*shapes, *(shape.plus(*slopes) for shape in shapes)], key=merit)
 
 
 def _knots(values: Floats, finds: Floats, pieces: int) -> list[float]:
