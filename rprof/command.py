@@ -149,6 +149,9 @@ class Command:
         """Its earlier options, if `run` should start from them."""
         return NOTHING
 
+    def stopped(self, job: "Job") -> None:
+        """Called when an error has ended a job."""
+
 
 def commands_of(project: Project) -> list[Command]:
     return list(project.commands)
@@ -210,6 +213,13 @@ class Job(Request):
 
     def execute(self) -> Any:
         """Compute the result, and write all of its files or none."""
+        try:
+            return self._execute()
+        except RprofError:
+            self.command.stopped(self)
+            raise
+
+    def _execute(self) -> Any:
         command = self.command
         # R and matplotlib load in other processes while this one imports pandas and reads.
         if command.uses_r:

@@ -1,4 +1,7 @@
-"""What a command brings to the report."""
+"""What a command brings to the report.
+
+Its `section.py` has `section(shown)`, and a `READER` that says in which part of the page it stands.
+"""
 
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,6 +14,10 @@ from rprof.project.records import Record
 
 ROWS_SHOWN = 10
 CODES = ("level", "model", "pathway", "characteristic", "group")
+SHIFT_MANAGER, PORT_MANAGER, DIRECTOR = "shift", "port", "director"
+AUDITOR, INSPECTOR = "auditor", "imports"
+INTERVAL = {"95% interval": "The range in which the true figure very probably lies."}
+POINTS = {"Points": "The gap between two percentages: 27% is 2 points more than 25%."}
 
 
 class Shown(NamedTuple):
@@ -33,6 +40,7 @@ class Decision(NamedTuple):
     answer: str
     detail: str
     tone: str = ""  # calm, caution or alarm
+    estimate: tuple[float, ...] = ()  # a rate as promised, as delivered, and its interval
 
 
 class Chart(NamedTuple):
@@ -40,16 +48,30 @@ class Chart(NamedTuple):
     lines: dict[str, str]  # each curve as an SVG polyline, in percent
 
 
+class Intervals(NamedTuple):
+    """What was expected against what was observed, as a table with a bar for each interval."""
+
+    title: str
+    headings: tuple[str, str, str]  # of the label, the expected and the observed
+    rows: pd.DataFrame  # label, expected, observed, lower, upper
+    form: str  # of each number
+
+
 @dataclass
 class Section:
     title: str
-    source: str  # the file that has it in full
+    source: str  # the file in output_data that has it in full, if one does
     paragraphs: list[str] = field(default_factory=list)
     points: list[str] = field(default_factory=list)
     charts: list[Chart] = field(default_factory=list)
     tables: dict[str, pd.DataFrame] = field(default_factory=dict)  # by caption
     decision: Decision | None = None  # a section with one comes before the others
     problems: list[str] = field(default_factory=list)  # with the data
+    intervals: list[Intervals] = field(default_factory=list)
+    details: dict[str, pd.DataFrame] = field(default_factory=dict)  # tables that start folded
+    terms: dict[str, str] = field(default_factory=dict)  # each explained, under the section
+    lanes: pd.DataFrame | None = None  # weekday, hour, capacity: for the load by hour
+    stale: str = ""  # why it is out of date
 
 
 def polyline(x: pd.Series, y: pd.Series) -> str:

@@ -6,6 +6,9 @@ from helpers import run, write_inputs
 from hypothesis import settings
 
 import rprof
+from rprof.commands.demo.job import port_files
+from rprof.commands.simulate.job import write_simulated
+from rprof.project import files
 
 settings.register_profile("rprof", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("rprof")
@@ -49,11 +52,27 @@ def generated(tmp_path, generated_once):
 
 @pytest.fixture(scope="session")
 def demo_once(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("demo") / "rprof-demo"
-    return folder, run("demo", "-C", folder, "--size", "tiny").stdout
+    """The demo's port before its roster, its policy and its adoption."""
+    (folder := tmp_path_factory.mktemp("demo") / "rprof-demo").mkdir()
+    contents = port_files("tiny", seed=1)
+    del contents[files.ROSTER], contents[files.POLICY]
+    write_simulated(contents, folder, overwrite=False)
+    return folder, run("run", "-C", folder).stdout
 
 
 @pytest.fixture
 def demo(tmp_path, demo_once):
-    """A folder that has been through every step."""
+    """A folder that has been through every step, and has only a draft."""
     return shutil.copytree(demo_once[0], tmp_path / "rprof-demo")
+
+
+@pytest.fixture(scope="session")
+def year_once(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("year") / "rprof-demo"
+    return folder, run("demo", "-C", folder, "--size", "tiny").stdout
+
+
+@pytest.fixture
+def year(tmp_path, year_once):
+    """The whole demo, with a policy and a roster's plan in force."""
+    return shutil.copytree(year_once[0], tmp_path / "rprof-demo")

@@ -35,17 +35,25 @@ def quick(demo):
     return demo
 
 
-def test_the_demo_does_everything_and_says_what_to_open(demo_once):
-    folder, printed = demo_once
-    assert printed.count(" done") == 13
+def test_the_demo_does_everything_and_says_what_to_open(year_once):
+    folder, printed = year_once
+    assert len(re.findall("  (done|up to date)", printed)) == 14
+    in_force = rprof.load_profile(folder)
+    assert in_force.plan
+    assert in_force.policy.written
+    assert list(rprof.history(folder)["id"]) == [in_force.id]
+    assert set(read(folder / "output_data/review.csv")["profile"]) == {in_force.id}
+    assert "retrain" in set(read(folder / "output_data/alerts.csv")["verdict"])
     assert printed.strip().endswith(f"Open {folder / 'report.html'} in a browser.")
     assert "simulated" in printed
     assert not list(folder.rglob(".*"))
 
 
-def test_the_demo_runs_again_under_the_current_folder(demo, monkeypatch):
-    monkeypatch.chdir(demo.parent)
-    assert run("demo", "--size", "tiny").stdout.count("up to date") == 13
+def test_the_demo_runs_again_under_the_current_folder(year, monkeypatch):
+    monkeypatch.chdir(year.parent)
+    before = snapshot(year)
+    assert run("demo", "--size", "tiny").stdout.count("up to date") == 14
+    assert snapshot(year) == before
 
 
 def test_the_demo_replaces_no_real_data(folder):
@@ -147,16 +155,18 @@ def test_with_nothing_to_do_it_fails_and_says_what_is_missing(folder):
 def test_a_failed_step_stops_only_those_that_depend_on_it(quick):
     shutil.rmtree(quick / "raw_data")
     edit(quick / "input_data/MAPS_totals.csv", "Manual", "Sniffer")
-    before = (quick / "report.html").read_bytes()
     result = statuses(quick)
     assert [result[step] for step in ("generate", "cutoff", "alerts", "report")] == [
         "failed",
         "left out",
         "up to date",
-        "left out",
+        "done",
     ]
     assert "Channel = 'Sniffer'" in run("run", "-C", quick, status=1).stderr
-    assert (quick / "report.html").read_bytes() == before
+    page = (quick / "report.html").read_text("utf-8")
+    assert "The last run failed" in page
+    assert "generate: MAPS_totals.csv" in page
+    assert "Sniffer" not in page
 
 
 def test_every_port_from_raw_extracts_with_settings_of_its_own(tmp_path):
@@ -165,7 +175,7 @@ def test_every_port_from_raw_extracts_with_settings_of_its_own(tmp_path):
     (tmp_path / "MEL").mkdir()
     (tmp_path / "MEL/rprof.toml").write_text("pax_per_day = 5")
     printed = run("run", "-C", tmp_path, "--port", "MEL", "--port", "SYD", *WINDOWS[:2]).stdout
-    assert printed.count("report.html in a browser") == 2
+    assert printed.count("report.html in a browser") == 3
     used = {x: read_json(tmp_path / x / "output_data/run.json")["settings"] for x in ("MEL", "SYD")}
     assert (used["MEL"]["pax_per_day"], used["SYD"]["screen_rate"]) == (5, 0.1)
     assert "Simulated data" in (tmp_path / "MEL/report.html").read_text("utf-8")

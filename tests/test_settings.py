@@ -114,13 +114,13 @@ def test_a_new_month_makes_the_whole_chain_stale(prepared, extracts):
     assert stale(prepared) == {}
     deliver(prepared, extracts, 13, 13)
     assert stale(prepared).keys() == {"prepare", "generate", "alerts"}
-    assert "The profile is out of date: rprof prepare is out of date" in page(prepared)
+    assert "the draft" in page(prepared).partition("</section>")[0].partition("Out of date:")[2]
 
 
 def test_a_changed_setting_makes_only_its_results_stale(prepared):
     (prepared / "rprof.toml").write_text("[alerts]\nfalse_alarm_rate = 0.2")
     assert stale(prepared) == {"alerts": "false_alarm_rate changed"}
-    assert "Left out as out of date: the results of rprof alerts" in page(prepared)
+    assert "Out of date: alerts.</strong> The cause: false_alarm_rate changed" in page(prepared)
 
 
 def test_a_result_saved_from_python_goes_stale(prepared):

@@ -10,6 +10,7 @@ To add a command, add a line to COMMANDS or TRIALS. For a long search, with new 
 """
 
 import os
+import re
 import shlex
 import shutil
 import tempfile
@@ -115,8 +116,13 @@ def contents(root, *patterns):
 
 def results():
     """Records and R's model say when they were made, so only their presence is compared."""
+
+    def undated(path, content):
+        """The page says when it was written, and when each input was saved."""
+        return re.sub(rb"\d{4}-\d\d-\d\d", b"", content) if path.suffix == ".html" else content
+
     return {
-        path: b"" if "records" in path.parts or path.name == "run.json" else content
+        path: b"" if "records" in path.parts or path.name == "run.json" else undated(path, content)
         for path, content in contents(
             Path(), "*_data/**/*", "plots/*", "*.html", "*/*.json"
         ).items()
@@ -238,7 +244,7 @@ class Folder(RuleBasedStateMachine):
                 x for x in page.records[name].outputs if found[Path(x)] != expected[Path(x)]
             ] == []
         if page.profile and page.profile.id != profile:
-            assert any("out of date" in x or "no record" in x for x in page.problems)
+            assert page.list_is_stale or any("no record" in x for x in page.problems)
 
 
 @pytest.fixture(scope="module")

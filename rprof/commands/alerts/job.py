@@ -12,6 +12,7 @@ from rprof.command import Job
 from rprof.commands.alerts import RETRAIN_EXIT, STAND_INS, surveys_of
 from rprof.commands.alerts.assessment import Alerts, assess_surveys, watch_profile
 from rprof.commands.alerts.dismissals import dismissals_for
+from rprof.commands.alerts.section import retraining
 from rprof.commands.alerts.settings import AlertSettings
 from rprof.commands.alerts.standing import Dismissal
 from rprof.commands.alerts.summary import series_name
@@ -104,7 +105,7 @@ def tell(job: Job, result: Alerts) -> Iterator[str]:
 
 
 def brief(result: Alerts) -> str:
-    return "RETRAIN" if result.retrain else "no need to retrain is shown"
+    return "RETRAIN" if result.retrain else f"retrain? {retraining(result.alerts).answer.lower()}"
 
 
 def _sheets(result: Alerts) -> dict[str, dict[str, Any]]:

@@ -7,14 +7,21 @@ from rprof.errors import listed
 from rprof.names import label
 from rprof.pathway import pathway, plural
 from rprof.project import files
-from rprof.sections import ROWS_SHOWN, Decision, Section, Shown
+from rprof.sections import INTERVAL, PORT_MANAGER, ROWS_SHOWN, Decision, Section, Shown
 
-NAMED = 3
+READER = PORT_MANAGER
+NAMED = 2
 RETRAINING = {
     "retrain": ("Yes", "alarm"),
-    "watch": ("Not yet", "caution"),
-    "stable": ("No", "calm"),
+    "watch": ("Not yet: keep watch", "caution"),
+    "stable": ("No sign of a need", "calm"),
     "insufficient data": ("Too few surveys to tell", "caution"),
+}
+TERMS = {
+    "Retrain": "A change too large and too lasting to be chance. The profile no longer fits.",
+    "Watch": "A change that could still be chance. Look again next month.",
+    "Stable": "No change is shown, which is not proof that there is none.",
+    "Insufficient data": "Too few were surveyed to show even a large change.",
 }
 
 
@@ -24,6 +31,8 @@ def section(result: Shown) -> Section:
     tally = ", ".join(f"{count:,} {verdict}" for verdict, count in counts.items())
     moved = alerts[alerts["verdict"].isin(["retrain", "watch"])].head(ROWS_SHOWN)
     points = [f"{str(row.verdict).capitalize()}: {changed(row)}" for row in moved.itertuples()]
+    if more := alerts["verdict"].isin(["retrain", "watch"]).sum() - len(moved):
+        points.append(f"{more:,} more are in alerts.csv.")
     for title, rows in (
         ("New to the survey", alerts["verdict"] == "new"),
         ("Stopped", alerts["stopped"] == 1),
@@ -36,6 +45,7 @@ def section(result: Shown) -> Section:
             f"{n} {plural(label(str(x))) if n > 1 else label(str(x))}" for x, n in others.items()
         ]
         points += [f"{title}: {', and '.join(parts)}."] * bool(parts)
+    decision = retraining(alerts)
     text = (
         f"The survey rate of each {pathway().any_watched} is tested against the same months of the "
         f"training years. The verdicts: {tally}."
@@ -43,19 +53,24 @@ def section(result: Shown) -> Section:
     return Section(
         "Has the risk changed?",
         "alerts.csv",
-        [text],
+        [decision.detail, text],
         points,
-        decision=_decision(alerts),
+        decision=decision,
+        terms={x: meaning for x, meaning in TERMS.items() if x.lower() in counts}
+        | (INTERVAL if len(moved) else {}),
         problems=result.record.notes,
     )
 
 
-def _decision(alerts: pd.DataFrame) -> Decision:
+def retraining(alerts: pd.DataFrame) -> Decision:
     verdict = next((x for x in RETRAINING if x in set(alerts["verdict"])), "insufficient data")
     rows = list(alerts[alerts["verdict"] == verdict].itertuples())
-    others = f" Also: {listed(map(series_name, rows[1:]), NAMED)}." if len(rows) > 1 else ""
     if verdict in ("retrain", "watch"):
-        detail = changed(rows[0]) + others
+        moves = (f"{row.direction} for {series_name(row)} since about {row.since}" for row in rows)
+        doubt = " That could still be chance." * (verdict == "watch")
+        detail = f"The surveyed rate is {listed(moves, NAMED)}.{doubt}"
+    elif verdict == "insufficient data":
+        detail = "The surveys since the training months could not show even a large change."
     else:
         detail = f"No {pathway().any_watched} is shown to have changed since the training months."
     answer, tone = RETRAINING[verdict]

@@ -114,12 +114,14 @@ def plan_load(
         }
 
     cutoffs, maps, flights = [], {}, {}
+    flights_at = _flight_tables(timetable, landing)
     cuts = np.unique([cut for *_, cut in chosen])
     within = timetable.by_service_up_to(total, ranking.first_to_take(cuts), len(cuts))
     for goal, rate, cut in chosen:
         screened = within[np.searchsorted(cuts, cut)]
-        tables = timetable, rate, landing, timetable.by_slot(screened)
-        maps[rate], flights[rate] = _heat_map(*tables), _flights(*tables)
+        by_slot = timetable.by_slot(screened)
+        maps[rate] = _heat_map(timetable, rate, landing, by_slot)
+        flights[rate] = flights_at(rate, by_slot)
         cutoffs.append(
             {
                 "screen_rate": rate,
@@ -143,12 +145,13 @@ def plan_load(
         screen = screened_share(scores, replace(arrivals, schedule=schedule))
         screened = timetable.by_service(total * screen)
         by_slot = screened_by_slot(scores, total, timetable)
-        tables = timetable, screened.sum() / total.sum(), landing, by_slot
-        row = totals(heat_map := _heat_map(*tables), screened, expected @ screen / expected.sum())
+        rate = screened.sum() / total.sum()
+        heat_map = _heat_map(timetable, rate, landing, by_slot)
+        row = totals(heat_map, screened, expected @ screen / expected.sum())
         own = ListLoad(
             pd.DataFrame([{"threshold": profile.threshold, **row, "profile": profile.id}]),
             heat_map,
-            with_countries(_flights(*tables)),
+            with_countries(flights_at(rate, by_slot)),
         )
     flight_load = with_countries(pd.concat(flights.values(), ignore_index=True))
     grid = np.linspace(0, 1, 201)
@@ -213,23 +216,30 @@ def _heat_map(
     )
 
 
-def _flights(timetable: Timetable, rate: float, everyone: Floats, screened: Floats) -> pd.DataFrame:
-    """Table 5.1, on the heat map's scale, with the heaviest load first."""
-    slots = timetable.slots
+def _flight_tables(
+    timetable: Timetable, everyone: Floats
+) -> Callable[[float, Floats], pd.DataFrame]:
+    """Table 5.1 at any rate, with the heaviest load first. The slots are grouped only once."""
+    slots, flown = timetable.slots, everyone > 0
     table = pd.DataFrame(
         {
-            "screen_rate": rate,
             "weekday": np.array(timetable.columns)[slots["column"]],
             "hour": slots["hour"],
             "flt": slots["flt"].astype("str"),
             "origin_airport": slots["airport"].astype("str").fillna(""),
             "passengers": everyone,
-            "screened": screened,
         }
     )
-    sums = table[table["passengers"] > 0].groupby(list(table)[:5], as_index=False).sum()
-    sums["screened_share"] = sums["screened"] / sums["passengers"]
-    return sums.sort_values("screened", ascending=False, kind="stable")
+    groups = table[flown].groupby(list(table)[:4], as_index=False)
+    arrivals, group = groups.sum(), groups.ngroup().to_numpy()
+
+    def at(rate: float, screened: Floats) -> pd.DataFrame:
+        sums = arrivals.assign(screened=pd.Series(screened[flown]).groupby(group).sum())
+        sums.insert(0, "screen_rate", rate)
+        sums["screened_share"] = sums["screened"] / sums["passengers"]
+        return sums.sort_values("screened", ascending=False, kind="stable")
+
+    return at
 
 
 def _unscheduled(arrivals: MonthlyArrivals, timetable: Timetable) -> pd.DataFrame:

@@ -3,7 +3,7 @@ from rprof.commands.simulate import practice_options
 
 
 class Demo(Command):
-    """Show every step on a simulated port, from raw extracts to report.html.
+    """Show a simulated port's year: adoption, a roster, a review and an alarm.
 
     \b
       rprof demo

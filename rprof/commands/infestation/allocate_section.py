@@ -2,7 +2,9 @@
 
 from rprof.commands.infestation.allocate_job import ALLOCATION, BACKTEST, PLANS
 from rprof.commands.infestation.plan import findings, tables
-from rprof.sections import Section, Shown
+from rprof.sections import INSPECTOR, Section, Shown
+
+READER = INSPECTOR
 
 
 def section(result: Shown) -> Section:

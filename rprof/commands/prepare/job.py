@@ -119,6 +119,7 @@ def write(result: Preparation, out: Staging) -> None:
     out.write_tables({files.OUTPUTS / f"{name}.csv": getattr(result, name) for name in REPORTS})
     out.write_figures({files.SURVEY_BIAS_PLOT.name: drawing.result()})
     out.remarks["notes"] = problems(result)
+    out.remarks["port_notes"] = {x: problems(result, x) for x in result.channel_summary["port"]}
     spells = result.route_changes[["port", "flt", "old_flt", "last_month"]]
     out.remarks["old_routes"] = spells.to_numpy().tolist()
 

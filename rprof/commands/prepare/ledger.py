@@ -108,6 +108,12 @@ class Extract:
         table = pd.DataFrame([read, *lines], columns=[*Fate._fields, "rows", "passengers"])
         return table.assign(extract=self.name)[["extract", *table.columns]]
 
+    def faults_by_port(self) -> dict[str, int]:
+        """Those whose port cannot be read are no port's."""
+        faulty = np.array([fate.fault for fate in self._fates])[self._fate_of]
+        counts = pd.Series(self["port"][faulty]).value_counts()
+        return {str(port): count for port, count in counts.items()}
+
     def rejects(self) -> pd.DataFrame:
         """Where each rejected row is, and why. Never its cells, which may be personal."""
         rejected = [i for i, fate in enumerate(self._fates) if fate.status == "rejected"]

@@ -74,6 +74,15 @@ def prepare_extracts(
         name: pd.concat([parts[scope.port][name] for scope in scopes], ignore_index=True)
         for name in parts[scopes[0].port]
     }
+    faults = {name: extract.faults_by_port() for name, extract in extracts.items()}
+    tables["faults"] = pd.DataFrame(
+        [
+            (x.port, name, faults[name].get(x.port, 0), len(rows))
+            for x in scopes
+            for name, rows in x.rows.items()
+        ],
+        columns=["port", "extract", "faulty", "sound"],
+    )
     return Preparation(
         dict(sorted(ports.items())), reconciliation, rejects, notes=tuple(notes), **tables
     )

@@ -23,6 +23,7 @@ class Preparation:
     survey_summary: pd.DataFrame
     sparsity_summary: pd.DataFrame
     survey_bias: pd.DataFrame
+    faults: pd.DataFrame  # port, extract, and its faulty and sound rows
     notes: tuple[str, ...]
     pathway: Pathway = field(default_factory=pathway)
 
@@ -59,22 +60,28 @@ def _summarise(result: Preparation) -> str:
     )
 
 
-def problems(result: Preparation) -> list[str]:
-    """What a reader of the results should know about the extracts."""
-    ledger, lines = result.reconciliation, []
+def problems(result: Preparation, port: str | None = None) -> list[str]:
+    """What a reader of the results should know about the extracts, or about one port's part."""
+    ledger, changes, notes = result.reconciliation, result.route_changes, list(result.notes)
     counted = in_scope(ledger).groupby("extract")["rows"].sum()
-    for name, faults in (
-        ledger[ledger["fault"]].groupby("extract", sort=False)["rows"].sum().items()
-    ):
-        share = faults / counted[str(name)]
-        lines.append(
-            f"{faults:,} faulty rows of {name} ({share:.2%}) were set aside: see rejects.csv."
-        )
-    if count := len(result.route_changes):
+    faulty = ledger[ledger["fault"]].groupby("extract", sort=False)["rows"].sum()
+    if port:
+        own = result.faults[result.faults["port"] == port].set_index("extract")
+        faulty, counted = own["faulty"], own["faulty"] + own["sound"]
+        changes = changes[changes["port"] == port]
+        others = tuple(f"{x}: " for x in result.faults["port"] if x != port)
+        notes = [note for note in notes if not note.startswith(others)]
+    lines = [
+        f"{faults:,} faulty rows of {name} ({faults / counted[str(name)]:.2%}) were set aside: "
+        "see rejects.csv."
+        for name, faults in faulty.items()
+        if faults
+    ]
+    if count := len(changes):
         lines.append(
             f"A flight changed route {count:,} time{'s' * (count > 1)}: see route_changes.csv."
         )
-    return [*lines, *result.notes]
+    return [*lines, *notes]
 
 
 def _shown(table: pd.DataFrame) -> pd.DataFrame:

@@ -10,14 +10,15 @@ from rprof.project.project import Project
 from rprof.project.records import Record, record_path
 from rprof.settings.reading import ReadingSettings
 
-LOAD_INPUTS = (files.VOLUMES, files.SCHEDULE, files.AIRPORTS, files.TRAIN_DATA)
+READ = (files.VOLUMES, files.SCHEDULE, files.AIRPORTS, files.TRAIN_DATA)
+LOGS = (files.HISTORY_LOG, files.DISMISSALS)
 
 
 class Report(Command):
-    """Write report.html: the decisions, then the evidence, on one page.
+    """Write report.html: one page for shift managers, port managers, directors and auditors.
 
-    It shows the results that are in the folder and are current. It works offline, and holds no
-    passenger's record.
+    A result that is behind its inputs is marked as out of date. In a folder of ports, it writes
+    each port's page and a national one. A page works offline, and holds no passenger's record.
 
     \b
       rprof report -C SYD
@@ -33,27 +34,40 @@ class Report(Command):
     python = ("report",)
 
     def inputs(self, job: Job) -> list[Path]:
-        return [job.path(usual) for usual in LOAD_INPUTS]
+        return [job.path(usual) for usual in (*READ, *LOGS)]
 
     def obstacle(self, job: Job) -> str | None:
         shown = any(command.in_report for command, _, _ in results_of(job.project))
-        return None if job.has_profile or shown else "there is nothing to show"
+        return None if job.has_profile or shown or ports_in(job) else "there is nothing to show"
 
     def deciding(self, job: Job) -> dict[str, Any]:
-        """A result that is made again, or that goes out of date, changes the page too."""
-        results = {
-            record.name: home.why_stale(record)
-            or home.digest(home.folder / record_path(record.name))
-            for _, home, record in results_of(job.project)
-        }
-        profile = self.profile_of(job)
-        step = profile and next_step(job.project, name_folders=False)
-        standing = {"standing": profile.standing, "next": step} if profile else {}
-        return super().deciding(job) | {"port": port_of(job), "results": results} | standing
+        """A result that is made again or goes out of date changes the page. The day does not."""
+        results = {record.name: _state(home, record) for _, home, record in results_of(job.project)}
+        pages = {x.folder.name: _state(x, x.record(self.name)) for x in ports_in(job)}
+        shown = {"results": results, "pages": pages, "failed": job.options.get("failed")}
+        if profile := self.profile_of(job):
+            shown["standing"] = [profile.standing, *job.history.faults()]
+            shown["next"] = next_step(job.project, name_folders=False)
+        return super().deciding(job) | {"port": port_of(job)} | shown
+
+
+def _state(home: Project, record: Record | None) -> str | None:
+    if record is None:
+        return None
+    return home.why_stale(record) or home.digest(home.folder / record_path(record.name))
 
 
 def port_of(job: Job) -> str | None:
     return job.of("cutoff").settings(CutoffSettings).port
+
+
+def ports_in(job: Job) -> list[Project]:
+    """The ports within a folder that is not one itself, so that its page is the national one."""
+    if job.has_profile or job.project.find(files.TRAIN_DATA).exists():
+        return []
+    marks = (files.TRAIN_DATA.parent, files.PROFILE)
+    homes = (x for x in sorted(job.folder.glob("*/")) if any((x / y).exists() for y in marks))
+    return [job.project.at(home) for home in homes]
 
 
 def results_of(project: Project) -> list[tuple[Command, Project, Record]]:

@@ -1,4 +1,4 @@
-"""The numbers behind the slider. They are `cutoff`'s own, so the page works nothing out."""
+"""The numbers behind the load by hour and the slider. They are `cutoff`'s own."""
 
 from typing import Any
 
@@ -6,6 +6,7 @@ import pandas as pd
 
 from rprof.commands.cutoff.load import ScreeningLoad
 from rprof.commands.cutoff.summary import origin_of, when
+from rprof.commands.report.decisions import daily
 
 FLIGHTS_SHOWN = 12
 
@@ -15,35 +16,50 @@ def slider_rates(share: float) -> list[float]:
     return [percent / 100 for percent in range(1, 51 if share <= 0.5 else 101)]
 
 
-def slider_data(load: ScreeningLoad, share: float) -> dict[str, Any] | None:
-    cutoffs = load.cutoffs[load.cutoffs["screen_rate"].isin(slider_rates(share))]
-    if cutoffs.empty:
+def slider_data(load: ScreeningLoad, lanes: pd.DataFrame | None) -> dict[str, Any] | None:
+    """A stop for each rate, and one for the profile as it stands, where the slider starts."""
+    if (own := load.listed) is None:
         return None
-    cells = load.screening_load
-    busy = cells.loc[cells["passengers"] > 0, "hour"]
-    cells = cells[cells["hour"].between(busy.min(), busy.max())]
-    days, hours = list(cells["weekday"].unique()), cells["hour"].unique().tolist()
-    maps = dict(list(cells.groupby("screen_rate")["screened"]))
-    heaviest = (
-        load.flight_load.drop_duplicates(["screen_rate", "flt"])
-        .groupby("screen_rate")
-        .head(FLIGHTS_SHOWN)
-    )
+    cells = own.screening_load
+    busy = cells[cells["hour"].isin(cells.loc[cells["passengers"] > 0, "hour"])]
+    maps = dict(list(load.screening_load.groupby("screen_rate")["screened"]))
+    heaviest = load.flight_load.drop_duplicates(["screen_rate", "flt"])
+    heaviest = heaviest.groupby("screen_rate").head(FLIGHTS_SHOWN)
     flights = dict(list(_flights(heaviest).groupby(heaviest["screen_rate"])))
-    cutoffs = cutoffs.assign(busiest=when(cutoffs["busiest_weekday"], cutoffs["busiest_hour"]))
-    figures = ["threshold", "screened_share", "screened_per_day", "expected_capture", "busiest"]
-    stops = {
-        round(100 * row["screen_rate"]): {
-            name: row[name] for name in (*figures, "busiest_screened")
+    tables = [(maps[rate], flights[rate]) for rate in load.cutoffs["screen_rate"]]
+    tables.append(
+        (cells["screened"], _flights(own.flight_load.drop_duplicates("flt").head(FLIGHTS_SHOWN)))
+    )
+    totals = pd.concat([load.cutoffs, own.totals], ignore_index=True)
+    totals["busiest"] = when(totals["busiest_weekday"], totals["busiest_hour"])
+    stops = [
+        {
+            "rate": None if pd.isna(row["screen_rate"]) else row["screen_rate"],
+            "share": row["screened_share"],
+            "capture": row["expected_capture"],
+            "effect": f"That is {daily(row['screened_per_day'])} a day, and is expected to capture "
+            f"{row['expected_capture']:.1%}.",
+            "busiest": f"The busiest hour is {row['busiest']}, with "
+            f"{daily(row['busiest_screened'])}.",
+            "threshold": f"{row['threshold']:.2%}",
+            "cells": screened.to_numpy()[busy.index].tolist(),  # day by day
+            "flights": top.to_numpy().tolist(),
         }
-        | {
-            "cells": maps[row["screen_rate"]].tolist(),  # day by day
-            "flights": flights[row["screen_rate"]].to_numpy().tolist(),
-        }
-        for row in cutoffs.to_dict("records")
+        for row, (screened, top) in zip(totals.to_dict("records"), tables, strict=True)
+    ]
+    stops.sort(key=lambda stop: stop["rate"] or stop["share"])
+    capacity = None
+    if lanes is not None and lanes["weekday"].isin(busy["weekday"]).any():
+        places = busy.merge(lanes, "left", ["weekday", "hour"])["capacity"]
+        capacity = places.fillna(0).tolist()
+    return {
+        "days": list(busy["weekday"].unique()),
+        "hours": busy["hour"].unique().tolist(),
+        "capacity": capacity,
+        "stops": stops,
+        "start": [stop["rate"] for stop in stops].index(None),
+        "planned": bool(load.profile.plan),
     }
-    start = min(stops, key=lambda percent: abs(percent - 100 * share))
-    return {"days": days, "hours": hours, "stops": stops, "start": start}
 
 
 def _flights(rows: pd.DataFrame) -> pd.DataFrame:

@@ -9,7 +9,6 @@ from rprof.commands.roster.settings import RosterSettings
 from rprof.text import bullets, titled_table, wrapped
 
 ROWS_SHOWN = 5
-WEEK = "Screened / places, in each hour of an average week"
 SHARED = "The budget, shared to catch most"
 CAVEAT = (
     "Capture and finds are model estimates of the non-compliance that is sent to screening, "
@@ -120,14 +119,3 @@ def by_port(ports: pd.DataFrame) -> pd.DataFrame:
             "finds a year": ports["finds_per_year"].map("{:,.0f}".format),
         }
     )
-
-
-def week(cells: pd.DataFrame) -> pd.DataFrame:
-    """The load against the lanes, with a row for each hour."""
-    texts = cells["screened"].map("{:,.0f} / ".format) + cells["capacity"].map("{:,g}".format)
-    shown = cells.assign(text=texts, weekday=cells["weekday"].str[2:])
-    grid = shown[shown["capacity"] + shown["passengers"] > 0].pivot(
-        index="hour", columns="weekday", values="text"
-    )
-    grid = grid.reindex(columns=shown["weekday"].unique()).fillna("")
-    return grid.rename(index="{:02}:00".format).reset_index()

@@ -1,8 +1,11 @@
 import click
 
-from rprof.command import WHOLE_JOB, Command
+from rprof.command import WHOLE_JOB, Command, Job
 from rprof.commands.prepare.settings import PrepareSettings
+from rprof.commands.report.failures import mark_as_behind
+from rprof.errors import RprofError
 from rprof.options import options_of
+from rprof.project import files
 from rprof.settings.generate import Settings
 from rprof.settings.reading import ReadingSettings
 
@@ -34,6 +37,14 @@ class Run(Command):
         ),
     )
     python = ("run",)
+
+    def stopped(self, job: Job) -> None:
+        """A mistake in an option leaves the pages true, but one in rprof.toml does not."""
+        try:
+            Job(self, job.project).settings(ReadingSettings)
+        except RprofError as error:
+            for page in (job.folder / files.REPORT, *job.folder.glob(f"*/{files.REPORT}")):
+                mark_as_behind(page.parent, [str(error)])
 
 
 COMMANDS = [Run()]

@@ -10,6 +10,8 @@ from textwrap import shorten
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from rprof.command import Command, Job, Options, commands_of
+from rprof.commands.report import ports_in
+from rprof.commands.report.failures import mark_as_behind
 from rprof.commands.run import PREPARING
 from rprof.commands.run.outcomes import CURRENT, DONE, FAILED, LEFT_OUT, Outcome, attempt
 from rprof.commands.run.ports import named_ports, port_folders, ports_to_prepare, prepare_ports
@@ -111,6 +113,8 @@ class Runner:
         no_profile = False
         for command in (command for command in commands_of(project) if command.is_step):
             for own in command.steps(project, options):
+                if command.name == "report":
+                    continue
                 step = self.step(command, project, own, port)
                 if no_profile and command.applies_profile and not step.adoption:
                     outcome = Outcome(LEFT_OUT, "generate failed")
@@ -120,6 +124,20 @@ class Runner:
                 self.enter(port, step, outcome)
         if step.has_profile and not no_profile:
             self.next_steps[port] = next_step(step.project)
+
+    def write_page(self, project: Project, port: str) -> None:
+        """Last, and even after a failure, so that an old page never goes on looking current."""
+        failed = [
+            f"{step}: {why.splitlines()[0]}"
+            for name, step, status, why in self.rows
+            if status == FAILED and name in ("", port)
+        ]
+        command = self.job.of("report").command
+        (options,) = command.steps(project, self.job.options)
+        step = self.step(command, project, {**options, "failed": failed or None}, port)
+        self.enter(port, step, outcome := attempt(step, force=self.force))
+        if outcome.status == FAILED or (failed and outcome.status == LEFT_OUT):
+            mark_as_behind(project.folder, failed or [outcome.detail])
 
 
 def compute(job: Job) -> Run:
@@ -136,12 +154,17 @@ def compute(job: Job) -> Run:
     for home in homes:
         port = "" if home == job.folder else home.name
         chosen = options | ({"port": named[0]} if named and not port else {})
-        with locked(home, partial(job.progress, f"Waiting for another rprof command in {home}")):
+        waiting = partial(job.progress, f"Waiting for another rprof command in {home}")
+        with locked(home, waiting), sharing():
             try:
-                with sharing():
-                    runner.take_port(job.project.at(home), port, chosen)
+                runner.take_port(job.project.at(home), port, chosen)
             except RprofError as error:  # in the port's rprof.toml or its history
                 runner.rows.append(Row(port, "the rest", FAILED, str(error)))
+            runner.write_page(job.project.at(home), port)
+    if job.folder not in homes:
+        for project in [] if homes else ports_in(job.of("report")):
+            runner.write_page(project, project.folder.name)
+        runner.write_page(job.project, "")
     settings = {port: settings_line(sources) for port, sources in runner.sources.items()}
     result = Run(runner.rows, runner.reports, settings, runner.next_steps)
     if all(row.status == LEFT_OUT for row in runner.rows):
