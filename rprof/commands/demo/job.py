@@ -61,12 +61,12 @@ def compute(job: Job) -> run_job.Run:
         command, project = job.of(name).command, job.project.at(job.folder)
         return Job(command, project, options, job.progress)
 
-    if overwrite or not job.history.adoptions:
+    is_first = not job.history.adoptions  # a history that is here may be real, so it is left alone
+    if is_first:
         for name, options in (("prepare", {}), ("generate", {}), ("roster", {"draft": True})):
             step(name, **options).execute()
-        start = {"start": None} if job.history.adoptions else {}  # the past cannot change
-        step("adopt", **ADOPTION | start).execute()
-    result: run_job.Run = step("run").execute()
+        step("adopt", **ADOPTION).execute()
+    result: run_job.Run = step("run", force=overwrite and not is_first).execute()
     return result
 
 
