@@ -227,7 +227,7 @@ class Job(Request):
 
             session.current(self.folder)
         if command.draws:
-            get_ready()
+            get_ready(f"{type(command).__module__}.figures")
         with ExitStack() as stack:
             if command.folder and not command.only_reads:
                 notice = f"Waiting for another rprof command to finish in {self.folder}"

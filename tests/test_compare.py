@@ -27,6 +27,7 @@ from rprof.commands.compare.gain import Gain, Ranks
 from rprof.commands.compare.historical import _groups, smoothed
 from rprof.commands.compare.recommendation import recommend
 from rprof.commands.compare.section import section
+from rprof.commands.compare.settings import CANDIDATES, CompareSettings
 from rprof.models import design
 from rprof.models.glmer import Glmer
 from rprof.models.rate_model import Rate
@@ -35,7 +36,6 @@ from rprof.models.response import Response
 from rprof.models.spec import Numeric, Spec
 from rprof.registry import open_project
 from rprof.sections import Shown
-from rprof.settings.evaluation import CANDIDATES, CompareSettings
 from rprof.settings.generate import Settings
 from rprof.synthetic.sizes import SIZES
 

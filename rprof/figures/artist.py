@@ -62,10 +62,12 @@ def in_another_process() -> Iterator[None]:
         _may_start_helper, _helper = False, None
 
 
-def get_ready() -> None:
+def get_ready(module: str) -> None:
+    """Have the process import a command's figures. If that fails, drawing them says why."""
     global _helper
-    if _may_start_helper and not _helper:
-        _helper = _Helper()
+    if _may_start_helper:
+        _helper = _helper or _Helper()
+        _helper.queue.submit(_exchange, _helper.process, pickle.dumps(module))
 
 
 def draw(function: str, *arguments: Any) -> Future[Any]:
@@ -117,12 +119,12 @@ def _exchange(process: "subprocess.Popen[bytes]", request: bytes) -> Any:
 
 def _serve() -> None:
     gc.set_threshold(500_000)  # as in cli.py
-    for module in ("rprof.command", "rprof.figures.style", "matplotlib.backends.backend_pdf"):
+    for module in ("rprof.figures.style", "matplotlib.backends.backend_pdf"):
         import_module(module)
     while True:
         request = pickle.load(sys.stdin.buffer)
         try:
-            reply = _call(*request)
+            reply = bool(import_module(request)) if isinstance(request, str) else _call(*request)
         except Exception as error:
             reply = OutputError(repr(error))
         pickle.dump(reply, sys.stdout.buffer)

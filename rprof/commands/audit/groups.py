@@ -21,6 +21,7 @@ from rprof.commands.compare.candidates import Port
 from rprof.commands.compare.clustering import measure_clustering
 from rprof.commands.compare.comparison import make_plan, run_plan
 from rprof.commands.compare.gain import Gain, Ranks
+from rprof.commands.compare.settings import BASELINE, CompareSettings
 from rprof.commands.compare.split import Split, load_split
 from rprof.errors import InputError
 from rprof.io.cohorts import columns_of
@@ -34,7 +35,6 @@ from rprof.profiling.algorithm import Progress
 from rprof.profiling.profile import Profile
 from rprof.profiling.scoring import score_columns
 from rprof.profiling.shares import screened_share, threshold_met
-from rprof.settings.evaluation import BASELINE, CompareSettings
 from rprof.settings.generate import Settings
 
 FALSE_MARKS = 0.05  # the chance that any group is marked as over-screened by mistake

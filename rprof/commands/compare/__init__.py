@@ -3,11 +3,11 @@ from pathlib import Path
 from typing import Any
 
 from rprof.command import STEP_BY_STEP, Command, Job
+from rprof.commands.compare.settings import BASELINE, CANDIDATES, CompareSettings
 from rprof.errors import RprofError
 from rprof.profiling.profile import Profile
 from rprof.project import files
 from rprof.project.request import Request
-from rprof.settings.evaluation import BASELINE, CANDIDATES, CompareSettings
 from rprof.settings.generate import CAPACITY, Settings
 from rprof.settings.reading import ReadingSettings
 

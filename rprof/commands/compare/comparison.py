@@ -14,6 +14,14 @@ from rprof.commands.compare.candidates import Port, Trained, Trainer
 from rprof.commands.compare.gain import PROXIES, Gain, Ranks, curve_table
 from rprof.commands.compare.profiles import Rivals, compare_profiles
 from rprof.commands.compare.recommendation import recommend
+from rprof.commands.compare.settings import (
+    BASELINE,
+    CANDIDATES,
+    CAPTURE_RATES,
+    HEADLINE_RATE,
+    USUAL_CANDIDATES,
+    CompareSettings,
+)
 from rprof.commands.compare.split import Split, load_other_port, load_split
 from rprof.commands.compare.summary import summarise
 from rprof.errors import FitError, InputError, SettingsError
@@ -24,14 +32,6 @@ from rprof.models.remembered import ranking_only
 from rprof.names import COUNTS, SUMS, label
 from rprof.pathway import Pathway, in_its_own_words, pathway
 from rprof.profiling.algorithm import Progress
-from rprof.settings.evaluation import (
-    BASELINE,
-    CANDIDATES,
-    CAPTURE_RATES,
-    HEADLINE_RATE,
-    USUAL_CANDIDATES,
-    CompareSettings,
-)
 from rprof.settings.generate import Settings
 from rprof.sharing import sharing
 

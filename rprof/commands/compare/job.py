@@ -10,11 +10,11 @@ from rprof.commands.compare import candidate_like, other_ports, profiles_of
 from rprof.commands.compare.comparison import Comparison, compare_sources
 from rprof.commands.compare.overlap import require_separate_months
 from rprof.commands.compare.profiles import Rivals
+from rprof.commands.compare.settings import CompareSettings
 from rprof.errors import SettingsError
 from rprof.figures.artist import draw
 from rprof.project import files
 from rprof.project.staging import Staging
-from rprof.settings.evaluation import CompareSettings
 from rprof.settings.generate import Settings
 from rprof.settings.pathways import takes_pathway
 from rprof.settings.reading import takes_reading_settings

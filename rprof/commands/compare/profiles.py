@@ -10,13 +10,13 @@ from rprof.commands.compare.bootstrap import gain_table
 from rprof.commands.compare.clustering import measure_clustering
 from rprof.commands.compare.gain import Gain, Ranks
 from rprof.commands.compare.overlap import require_separate_months
+from rprof.commands.compare.settings import CAPTURE_RATES, CompareSettings
 from rprof.commands.compare.split import Split
 from rprof.io.cohorts import columns_of
 from rprof.io.reading import Source
 from rprof.io.training import load_period
 from rprof.profiling.profile import Profile, characteristics_of
 from rprof.profiling.scoring import score_columns
-from rprof.settings.evaluation import CAPTURE_RATES, CompareSettings
 
 IN_FORCE, DRAFT = "in force", "draft"
 BEYOND_ANY_RISK = 1e4  # on the log-odds

@@ -5,10 +5,10 @@ from typing import Any
 import pandas as pd
 
 from rprof.commands.compare.profiles import DRAFT
+from rprof.commands.compare.settings import HEADLINE_RATE, CompareSettings
 from rprof.errors import listed
 from rprof.models.registry import MODELS
 from rprof.pathway import pathway
-from rprof.settings.evaluation import HEADLINE_RATE, CompareSettings
 
 
 def recommend(table: pd.DataFrame, profiles: pd.DataFrame | None, chosen: CompareSettings) -> str:

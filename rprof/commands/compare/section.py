@@ -3,9 +3,9 @@
 import pandas as pd
 
 from rprof.commands.compare import summary
+from rprof.commands.compare.settings import HEADLINE_RATE
 from rprof.project import files
 from rprof.sections import INTERVAL, POINTS, PORT_MANAGER, Chart, Section, Shown, polyline
-from rprof.settings.evaluation import HEADLINE_RATE
 
 READER = PORT_MANAGER
 RIVALS_A_CHART = 5  # more lines than that, with the baseline's, cannot be told apart

@@ -7,9 +7,9 @@ import pandas as pd
 
 from rprof.commands.compare.bootstrap import UNCLEAR
 from rprof.commands.compare.profiles import DRAFT
+from rprof.commands.compare.settings import BASELINE, HEADLINE_RATE
 from rprof.names import label
 from rprof.pathway import pathway
-from rprof.settings.evaluation import BASELINE, HEADLINE_RATE
 from rprof.text import GLUE, bullets, titled_table, wrapped
 
 FEW_FINDS = 30

@@ -5,6 +5,7 @@ from pathlib import Path
 import pandas as pd
 
 from rprof.commands.compare.comparison import compare_sources
+from rprof.commands.compare.settings import BASELINE, CompareSettings
 from rprof.commands.parity.agreement import Agreement
 from rprof.commands.parity.comparison import compare_comparisons
 from rprof.commands.parity.profile import Tolerance
@@ -17,7 +18,6 @@ from rprof.io.reading import read_table
 from rprof.profiling.algorithm import Progress
 from rprof.project import files
 from rprof.project.project import Project
-from rprof.settings.evaluation import BASELINE, CompareSettings
 from rprof.settings.generate import Settings
 
 IN_BOTH = ("glmer", "glm", "survey")

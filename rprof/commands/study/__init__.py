@@ -4,10 +4,10 @@ from typing import Any
 import click
 
 from rprof.command import EVIDENCE, Command, Job, Options
+from rprof.commands.study.settings import EXPERIMENTS, StudySettings
 from rprof.options import Spelled
 from rprof.project import files
 from rprof.project.project import Project
-from rprof.settings.evaluation import EXPERIMENTS, StudySettings
 from rprof.settings.generate import NO_CAPACITY, Settings
 from rprof.settings.reading import ReadingSettings
 

@@ -8,14 +8,15 @@ from rprof.commands.compare.bootstrap import gain_table
 from rprof.commands.compare.candidates import Port, Trainer
 from rprof.commands.compare.clustering import measure_clustering
 from rprof.commands.compare.gain import Gain, Ranks, curve_table
+from rprof.commands.compare.settings import CAPTURE_RATES, HEADLINE_RATE, CompareSettings
 from rprof.commands.compare.summary import change
 from rprof.commands.study.result import Study
+from rprof.commands.study.settings import StudySettings
 from rprof.errors import FitError, InputError
 from rprof.io.monthly import MonthlyData
 from rprof.models.rbridge import session
 from rprof.months import Window, month_runs
 from rprof.profiling.algorithm import Progress
-from rprof.settings.evaluation import CAPTURE_RATES, HEADLINE_RATE, CompareSettings, StudySettings
 from rprof.settings.generate import Settings
 
 AGED, RETRAINED = "aged", "retrained"

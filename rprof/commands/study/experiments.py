@@ -6,6 +6,7 @@ from rprof.commands.compare.candidates import Port
 from rprof.commands.compare.split import load_split
 from rprof.commands.study.ageing import study_ageing
 from rprof.commands.study.result import Study
+from rprof.commands.study.settings import StudySettings
 from rprof.commands.study.survey_size import study_survey_size
 from rprof.commands.study.uncertainty import study_uncertainty
 from rprof.io.monthly import load_monthly
@@ -14,7 +15,6 @@ from rprof.io.training import load_inputs
 from rprof.models.design import require_within_size_limit
 from rprof.models.spec import Spec
 from rprof.profiling.algorithm import Progress
-from rprof.settings.evaluation import StudySettings
 from rprof.settings.generate import Settings
 
 

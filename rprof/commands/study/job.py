@@ -9,12 +9,12 @@ from rprof.command import Job
 from rprof.commands.compare.job import require_separate_windows
 from rprof.commands.study.experiments import run_experiment
 from rprof.commands.study.result import Study
+from rprof.commands.study.settings import EXPERIMENTS, StudySettings
 from rprof.errors import InputError
 from rprof.figures.artist import draw
 from rprof.project import files
 from rprof.project.staging import Staging
 from rprof.settings.checked import choice
-from rprof.settings.evaluation import EXPERIMENTS, StudySettings
 from rprof.settings.generate import Settings
 from rprof.settings.pathways import takes_pathway
 from rprof.settings.reading import takes_reading_settings

@@ -9,10 +9,10 @@ from typing import Any, TypeVar
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from rprof.commands.study.settings import StudySettings
 from rprof.errors import FitError, InputError
 from rprof.processes import wait_for_parent
 from rprof.profiling.algorithm import Progress
-from rprof.settings.evaluation import StudySettings
 
 Outcome = TypeVar("Outcome")
 Replicate = Callable[[np.random.Generator], Outcome]

@@ -10,13 +10,14 @@ from rprof.arrays import Floats
 from rprof.commands.compare.candidates import Port, Trainer
 from rprof.commands.compare.comparison import require_finds
 from rprof.commands.compare.gain import CURVE_RATES, Gain
+from rprof.commands.compare.settings import HEADLINE_RATE
 from rprof.commands.compare.split import Split
 from rprof.commands.study.replicates import run_replicates
 from rprof.commands.study.result import Study, failures
+from rprof.commands.study.settings import StudySettings
 from rprof.io.cohorts import with_sums
 from rprof.models.rate_model import RateModel
 from rprof.profiling.algorithm import Progress
-from rprof.settings.evaluation import HEADLINE_RATE, StudySettings
 from rprof.settings.generate import Settings
 
 REPLICATES = 50

@@ -16,6 +16,7 @@ from rprof.arrays import Floats
 from rprof.commands.compare.candidates import Port
 from rprof.commands.study.replicates import run_replicates
 from rprof.commands.study.result import Study, failures
+from rprof.commands.study.settings import StudySettings
 from rprof.errors import FitError
 from rprof.io.cohorts import CohortTable, with_sums
 from rprof.models.adaptive import Adaptive
@@ -28,7 +29,6 @@ from rprof.profiling.leakage import CHANNELS
 from rprof.profiling.metrics import approach_and_hit_rates
 from rprof.profiling.raking import rates_expecting
 from rprof.profiling.threshold import Ranking
-from rprof.settings.evaluation import StudySettings
 from rprof.settings.generate import Settings
 
 REPLICATES = 100
