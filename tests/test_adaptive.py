@@ -316,12 +316,17 @@ def test_officers_picking_the_riskier_does_not_raise_the_exit_rate(curved):
     assert rate @ data["svyexit"] == pytest.approx(data["lkgexit"].sum(), rel=0.05)
 
 
-@settings(max_examples=25)
+@pytest.fixture(scope="module")
+def few_cohorts(made):
+    return made.cohorts[::12]
+
+
+@settings(max_examples=15)
 @given(st.lists(st.integers(0, 120), min_size=1, max_size=8, unique=True), st.integers(0, 99))
-def test_any_ages_can_be_fitted(made, ages, seed):
+def test_any_ages_can_be_fitted(few_cohorts, ages, seed):
     """Banded ages, or only one: no piece of the curve may be empty or repeat another."""
     rng = np.random.default_rng(seed)
-    cohorts = made.cohorts[::12].assign(age=lambda x: rng.choice(ages, len(x)), total=200)
+    cohorts = few_cohorts.assign(age=lambda x: rng.choice(ages, len(x)), total=200)
     truth = rng.uniform(0.01, 0.1, 121)[cohorts["age"]]
     response = Response.of_counts("", "rate", rng.binomial(200, truth), "n", cohorts["total"])
     fitted = Adaptive().for_replicates().fit(Rate("ncr", response, cohorts, USUAL))

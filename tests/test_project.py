@@ -17,7 +17,7 @@ MODULES = {
 }
 # Each may import from its own layer and from those before it.
 LAYERS = [
-    "rprof errors arrays text names months pathway privacy sharing",
+    "rprof errors arrays text names months pathway privacy processes sharing",
     "io settings models figures",
     "profiling",
     "project synthetic",

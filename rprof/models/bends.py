@@ -30,7 +30,8 @@ def supported_bends(rate: Rate, straight: FittedModel) -> Spec:
     )
     spread = np.sqrt(variance)
     residuals = quotient(finds - expected, spread)
-    usual = [np.ones(len(table)), *(pd.get_dummies(table[x]).to_numpy(float) for x in categories)]
+    usual: list[Floats] = [np.ones(len(table))]
+    usual += [pd.get_dummies(table[x]).to_numpy(float) for x in categories]
 
     def merit(candidate: Spec) -> float:
         terms = [t for t in candidate.terms if t.name == number or number in t.inputs]

@@ -1,14 +1,18 @@
-"""The parts of an adaptive profile's log-odds that depend on two characteristics at once."""
+"""The parts of an adaptive profile's log-odds that depend on two characteristics at once.
 
+Every command reads a profile, so NumPy and pandas load only when one is applied.
+"""
+
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import numpy as np
-import pandas as pd
+if TYPE_CHECKING:
+    import pandas as pd
 
-from rprof.arrays import Floats
+    from rprof.arrays import Floats
 
 
 @dataclass(frozen=True)
@@ -21,7 +25,9 @@ class ExtraSlopes:
     slopes: dict[str, float]
     kind: str = "slopes"
 
-    def on(self, category: pd.Categorical, number: Floats) -> Floats:
+    def on(self, category: "pd.Categorical", number: "Floats") -> "Floats":
+        import numpy as np
+
         # A blank's code is -1, which picks the last entry.
         slopes = np.array([*(self.slopes.get(level, 0.0) for level in category.categories), 0.0])
         return slopes.take(category.codes) * (number - self.centre)
@@ -37,10 +43,14 @@ class PairEffects:
     kind: str = "pairs"
 
     @cached_property
-    def _table(self) -> pd.DataFrame:
+    def _table(self) -> "pd.DataFrame":
+        import pandas as pd
+
         return pd.DataFrame(self.effects, dtype=float).T.fillna(0.0)
 
-    def on(self, first: pd.Categorical, second: pd.Categorical) -> Floats:
+    def on(self, first: "pd.Categorical", second: "pd.Categorical") -> "Floats":
+        import numpy as np
+
         # A level that is not listed, or is blank, is at -1: a last row and column of zeros.
         rows, columns = (
             np.append(listed.get_indexer(column.categories), -1).take(column.codes)
@@ -67,6 +77,6 @@ def interaction_from(
         raise ValueError("an interaction is of no known kind")
     if found.first not in categories or found.second not in seconds:
         raise ValueError("an interaction names a characteristic that the profile lacks")
-    if not np.isfinite(values).all():
+    if not all(map(math.isfinite, values)):
         raise ValueError("an interaction holds something that is not a number")
     return found

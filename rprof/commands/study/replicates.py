@@ -18,29 +18,27 @@ Outcome = TypeVar("Outcome")
 Replicate = Callable[[np.random.Generator], Outcome]
 # Below this many cohorts × replicates, starting more processes costs more than it saves.
 WORTH_SHARING = 400_000
-# From this many cohorts, NumPy keeps threads busy, and they need no copy of the data.
-LARGE = 2_000_000
+MOST_COHORTS_AT_ONCE = 6_000_000  # which keeps a study within about 6 GB
 
 
 def run_replicates(
     replicates: Sequence[Replicate[Outcome]], cohorts: int, study: StudySettings, progress: Progress
 ) -> Iterator[Outcome | str]:
     """Each one's outcome in order, or the reason why it could not be fitted."""
-    from joblib import Parallel, delayed
+    from joblib import Parallel, cpu_count, delayed
 
-    cores = study.cores or (-1 if cohorts * len(replicates) >= WORTH_SHARING else 1)
-    prefer = "threads" if cohorts >= LARGE else "processes"
-    pool = Parallel(cores, prefer=prefer, return_as="generator", max_nbytes=None, batch_size=1)
+    usual = max(1, min(cpu_count(), MOST_COHORTS_AT_ONCE // cohorts))
+    cores = study.cores or (usual if cohorts * len(replicates) >= WORTH_SHARING else 1)
+    pool = Parallel(cores, return_as="generator", max_nbytes=None, batch_size=1)
     jobs = (delayed(_run)(x, [study.seed, i], os.getpid()) for i, x in enumerate(replicates))
     progress(f"Fitting {len(replicates)} replicates")
     failed, reported = 0, time.monotonic()
-    with threadpool_limits(1):  # threads share the limit, and one must not lift it for the rest
-        for done, outcome in enumerate(pool(jobs), 1):
-            failed += isinstance(outcome, str)
-            if done == len(replicates) or time.monotonic() > reported + 2:
-                progress(f"{done} of {len(replicates)} replicates, {failed} failed")
-                reported = time.monotonic()
-            yield outcome
+    for done, outcome in enumerate(pool(jobs), 1):
+        failed += isinstance(outcome, str)
+        if done == len(replicates) or time.monotonic() > reported + 2:
+            progress(f"{done} of {len(replicates)} replicates, {failed} failed")
+            reported = time.monotonic()
+        yield outcome
 
 
 def _run(replicate: Replicate[Any], seed: list[int], caller: int) -> Any:

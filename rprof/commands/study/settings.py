@@ -43,7 +43,7 @@ class StudySettings(Checked):
         None,
         "How many cores to use. The answer is the same on any number.",
         example=2,
-        shown_default="all",
+        shown_default="all, within about 6 GB",
     )
 
     SECTION = "study"
