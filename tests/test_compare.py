@@ -281,7 +281,7 @@ def test_mistakes(split, monkeypatch, options, message):
 
 def test_the_files(split):
     (split / "rprof.toml").write_text('model = "glm"\n[compare]\nmodels = ["linked"]')
-    assert "Is the difference from Algorithm 1" in run("compare", "-C", split).stdout
+    assert "Against Algorithm 1" in run("compare", "-C", split).stdout
     table, curves = (
         read(split / f"output_data/{x}.csv") for x in ("model_comparison", "gain_curves")
     )

@@ -30,9 +30,7 @@ def summarise(
         titled_table(*proxy_table(str(proxy), rows))
         for proxy, rows in table.groupby("proxy", sort=False)
     ]
-    title = (
-        f"Is the difference from Algorithm 1 ({BASELINE}) real, at {HEADLINE_RATE:.0%} screened?"
-    )
+    title = f"Against Algorithm 1 ({BASELINE}), at {HEADLINE_RATE:.0%} screened"
     blocks += bullets(title, (f"{name}: {text}" for name, text in findings(table).items()))
     blocks += bullets("Refused", refusals(candidates))
     if profiles is not None:
@@ -66,8 +64,7 @@ def profile_tables(profiles: pd.DataFrame) -> dict[str, pd.DataFrame]:
 
 def draft_finding(profiles: pd.DataFrame) -> str:
     in_force, draft = profiles["profile"].unique()
-    question = f"Does the draft, {draft}, differ from {in_force}, which is in force?"
-    return f"{question} {findings(profiles)[DRAFT]}"
+    return f"The draft, {draft}, against {in_force}, which is in force. {findings(profiles)[DRAFT]}"
 
 
 def findings(table: pd.DataFrame) -> dict[str, str]:
@@ -99,10 +96,9 @@ def _finding(rows: pd.DataFrame) -> str:
     directions = {x: verdict.split()[-1] for x, verdict in verdicts.items() if verdict != UNCLEAR}
     detail = ", and ".join(f"{verdict} by {proxy}" for proxy, verdict in verdicts.items())
     if not directions:
-        return "No. Chance could explain the difference on either proxy."
+        return "No clear difference. Chance could explain it on either proxy."
     if len(set(directions.values())) > 1:
         return f"The proxies disagree: {detail}. Trust the survey."
     if "survey" not in directions:
         return f"Not shown by the fairer test: {detail}."
-    sure = verdicts["survey"] == directions["survey"]
-    return f"{'Yes' if sure else 'Probably'}: {detail}."
+    return f"{detail.capitalize()}."
