@@ -226,7 +226,10 @@ def test_init_lists_every_setting_and_each_one_is_valid(tmp_path):
         kinds = {
             kind for command in COMMANDS for kind in command.settings if section == kind.SECTION
         }
-        needed = {"train": "2015-07:2018-06", "port": "SYD"} if section == "prepare" else {}
+        needed = {
+            "prepare": {"train": "2015-07:2018-06", "port": "SYD"},
+            "roster": {"per_lane": 40},
+        }.get(section, {})
         assert kinds
         for kind, name in [(x, name) for x in kinds for name in x.names()]:
             if name != "all_ports":  # false alone chooses no port
