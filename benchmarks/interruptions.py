@@ -21,12 +21,14 @@ from pathlib import Path
 
 from measure import SEED
 
-from rprof.project.swap import COMPLETE
+from rprof.project.lock import settled
 
 # Each differs from what the demo ran, so the new set can be told from the old.
 COMMANDS = [
     "prepare --train 2016-07:2018-06",
     "generate --screen-rate 0.2 --legacy",
+    "roster --draft --capacity-per-hour 2",
+    "review --draft",
     "cutoff --screen-rate 0.3",
     "rules --unseen screen",
     "score input_data/train_data.csv --unseen averse",
@@ -76,8 +78,7 @@ def kill(command: str, folder: Path, seconds: float, rng: random.Random) -> None
                 process.pid, rng.choice([signal.SIGKILL] * 3 + [signal.SIGINT, signal.SIGTERM])
             )
         process.communicate()
-    time.sleep(0.1)  # a swap that has begun goes on by itself
-    assert not (folder / COMPLETE).exists()
+    settled(folder)  # as the next command would
 
 
 def fill(command: str, folder: Path, room: int) -> None:

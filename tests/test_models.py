@@ -71,22 +71,22 @@ def test_cbpp(tmp_path, legacy, optimizer):
     np.testing.assert_allclose(ours, live, rtol=4e-5)
 
 
-@pytest.mark.parametrize("legacy", [False, True])
-def test_verbagg(tmp_path, legacy):
+def test_verbagg(tmp_path):
     data = lme4_data("VerbAgg", tmp_path, ["Gender", "btype", "situ", "id", "item"])
     terms = Numeric("Anger"), *map(Fixed, ["Gender", "btype", "situ"]), Random("id"), Random("item")
     response = Response.of_counts("Test", "r2", data["r2"] == "Y", "n", np.ones(len(data)))
-    model = fit(data, response, *terms, legacy=legacy)
     # At 1e-11, glmer's inner loop still moves this deviance in the third decimal place.
     tighter = TIGHT.replace("1e-11", "1e-12")
     deviance, *live = r_numbers(
         f"""m <- glmer(r2 ~ Anger + Gender + btype + situ + (1 | id) + (1 | item), VerbAgg,
         binomial, {tighter}); c(-2 * logLik(m), fitted(m))"""
     )
-    assert model.record.route == "search, then lme4 evaluation"
-    assert model.record.deviance == pytest.approx(8151.40, abs=0.005)
-    assert model.record.deviance == pytest.approx(deviance, abs=1e-3)
-    np.testing.assert_allclose(expit(model.log_odds(data)), live, rtol=1e-3)
+    for legacy in (False, True):
+        model = fit(data, response, *terms, legacy=legacy)
+        assert model.record.route == "search, then lme4 evaluation"
+        assert model.record.deviance == pytest.approx(8151.40, abs=0.005)
+        assert model.record.deviance == pytest.approx(deviance, abs=1e-3)
+        np.testing.assert_allclose(expit(model.log_odds(data)), live, rtol=1e-3)
 
 
 def test_the_unrounded_mode_matches_glmmtmb(tmp_path, result):
