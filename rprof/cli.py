@@ -1,6 +1,7 @@
 """The command line, derived from the registry. It parses, runs a job, and prints."""
 
 import gc
+import os
 import signal
 import sys
 from collections import Counter
@@ -124,6 +125,8 @@ def main() -> None:
     # Imports make most of the objects, and they never become garbage. Searching them as they
     # load, and again at exit, would take a third of a small command's time.
     gc.set_threshold(500_000)
+    # The matrices are small, and idle BLAS threads spin on the cores that R and the figures need.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         cli(prog_name="rprof", obj="own process")
     finally:

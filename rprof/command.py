@@ -226,6 +226,7 @@ class Job(Request):
             from rprof.models.rbridge import session
 
             session.current(self.folder)
+            command.module("job")  # all wait for R, so on two cores matplotlib goes after pandas
         if command.draws:
             get_ready(f"{type(command).__module__}.figures")
         with ExitStack() as stack:

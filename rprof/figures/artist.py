@@ -5,7 +5,6 @@ notices when the two do not overlap. This module imports nothing heavy, so that 
 """
 
 import gc
-import os
 import pickle
 import subprocess
 import sys
@@ -34,7 +33,6 @@ class _Helper:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
-            env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
             **APART,
         )
         self.queue = ThreadPoolExecutor(1)

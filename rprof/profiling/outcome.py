@@ -12,7 +12,7 @@ from rprof.io.volumes import Arrivals
 from rprof.models.fitted import FittedModel
 from rprof.months import Window
 from rprof.pathway import Pathway
-from rprof.profiling.export import interactions_of, level_totals, sum_by, term_of
+from rprof.profiling.export import interactions_of, term_of
 from rprof.profiling.policy import Policy
 from rprof.profiling.policy_effects import policy_effects
 from rprof.profiling.profile import Profile
@@ -135,9 +135,3 @@ class Outcome:
         """The numbers in Figure 8.1, for each model. Under glm these are fixed effects."""
         tables = {name: m.level_table(self.settings.random) for name, m in self.models.items()}
         return pd.concat(tables, names=["model"]).reset_index("model").reset_index(drop=True)
-
-    def totals_by(self, characteristic: str) -> pd.DataFrame:
-        """For each level: its passengers, how many the profile screens, its finds and surveys."""
-        counts = level_totals(self.cohorts, characteristic)
-        screened = self.cohorts["total"] * self.cutoff.screen
-        return counts.assign(to_screen=sum_by(self.cohorts[characteristic], screened))

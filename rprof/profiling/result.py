@@ -8,6 +8,7 @@ import pandas as pd
 from rprof.models.fitted import FittedModel
 from rprof.names import label
 from rprof.pathway import in_its_own_words, pathway
+from rprof.profiling.export import sum_by
 from rprof.profiling.outcome import Outcome
 from rprof.profiling.policy_effects import describe_effects
 from rprof.text import GLUE, bullets, wrapped
@@ -107,11 +108,13 @@ def _decision(result: Outcome) -> Iterator[str]:
 
 
 def _largest_groups(result: Outcome, name: str) -> str:
-    totals = result.totals_by(name).nlargest(5, "to_screen")
-    totals = totals[totals["to_screen"] >= totals["to_screen"].max() / 100]
-    shares = totals["to_screen"] / result.cutoff.passengers
-    within = totals["to_screen"] / totals["total"]
-    return ", ".join(GLUE.join([x, f"{shares[x]:.0%}", f"({within[x]:.0%})"]) for x in totals.index)
+    codes, total = result.cohorts[name], result.cohorts["total"]
+    screened = sum_by(codes, total * result.cutoff.screen).nlargest(5)
+    screened = screened[screened >= screened.max() / 100]
+    shares, within = screened / result.cutoff.passengers, screened / sum_by(codes, total)
+    return ", ".join(
+        GLUE.join([x, f"{shares[x]:.0%}", f"({within[x]:.0%})"]) for x in screened.index
+    )
 
 
 def _mean(result: Outcome, name: str) -> str:
