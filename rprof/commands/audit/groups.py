@@ -185,12 +185,13 @@ def _groupings(keys: pd.DataFrame) -> Iterator[tuple[str, pd.Categorical]]:
 
 
 def _group_table(keys: pd.DataFrame, rows: pd.DataFrame, scale: float) -> pd.DataFrame:
-    screen = rows["screen"].to_numpy()
+    some = np.flatnonzero(rows["screen"])
+    held, screen = rows.take(some), rows["screen"].to_numpy()[some]
     # Under a roster's plan only a share of a cohort is screened, and its evidence counts as much.
-    picked = rows.mul(screen, axis=0).assign(
-        squares=rows["squares"] * screen**2,
-        screened=rows["screened"],
-        thresholds=rows["thresholds"],
+    picked = held.mul(screen, axis=0).assign(
+        squares=held["squares"] * screen**2,
+        screened=held["screened"],
+        thresholds=held["thresholds"],
     )
     tables, chosen, floors, exposed = [], [], [], []
     for name, levels in _groupings(keys):
@@ -200,7 +201,7 @@ def _group_table(keys: pd.DataFrame, rows: pd.DataFrame, scale: float) -> pd.Dat
         labels = {"characteristic": name, "level": levels.categories}
         tables.append(pd.DataFrame(labels | _rates(evidence) | past))
         floors.append(evidence.discreet().on_arrival()[1])
-        sent = Evidence.by(picked, codes, size)
+        sent = Evidence.by(picked, codes[some], size)
         chosen.append(sent.discreet().sums)
         # The group's rate and that of its screened passengers would give the rate of the rest.
         exposed.append(
