@@ -4,7 +4,7 @@ import json
 import signal
 import threading
 from collections.abc import Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -25,6 +25,8 @@ class Staging:
         self.locks = ExitStack()
         self.written: dict[Path, Path] = {}
         self.remarks: dict[str, Any] = {}  # for the record
+        self.finisher = ThreadPoolExecutor()
+        self._digests: dict[Path, Future[str]] = {}
 
     def hold(self, relative: Path) -> None:
         """Lock a port's folder within this one too, until the swap is done."""
@@ -41,7 +43,13 @@ class Staging:
                 (self.folder / parent).mkdir()
         if relative not in self.written:
             self._journal(swap.WRITE, relative)
+        self._digests.pop(relative, None)
         return self.written.setdefault(relative, swap.hidden(target, "new"))
+
+    def finish(self, relative: Path) -> None:
+        """Start to flush and hash a file that is complete, while the command goes on."""
+        if relative not in self._digests:
+            self._digests[relative] = self.finisher.submit(_flushed_digest, self.written[relative])
 
     def remove(self, relative: Path) -> None:
         """Drop a file that the new outputs make stale."""
@@ -57,20 +65,26 @@ class Staging:
 
         for name, table in tables.items():
             write_csv(table, self.path(name))
+            self.finish(name)
 
     def write_figures(self, figures: Mapping[str, bytes]) -> None:
         for name, contents in figures.items():
             self.path(files.PLOTS / name).write_bytes(contents)
 
     def digests(self) -> dict[str, str]:
-        """The SHA-256 of each file written so far."""
-        with ThreadPoolExecutor() as pool:
-            names = (name.as_posix() for name in self.written)
-            return dict(zip(names, pool.map(sha256, self.written.values()), strict=True))
+        """The SHA-256 of each file written so far, once all are on the disk."""
+        for name in self.written:
+            self.finish(name)
+        return {name.as_posix(): self._digests[name].result() for name in self.written}
 
     def _journal(self, action: str, relative: Path) -> None:
         with (self.folder / swap.WRITING).open("a", encoding="ascii") as journal:
             journal.write(json.dumps([action, relative.as_posix()]) + "\n")
+
+
+def _flushed_digest(path: Path) -> str:
+    swap.flush(path)
+    return sha256(path)
 
 
 @contextmanager
@@ -78,9 +92,9 @@ def staged(folder: Path) -> Iterator[Staging]:
     staging = Staging(folder)
     with locked(folder), staging.locks:
         try:
-            yield staging
-            with ThreadPoolExecutor() as pool:
-                list(pool.map(swap.flush, staging.written.values()))
+            with staging.finisher:
+                yield staging
+                staging.digests()
             if (folder / swap.WRITING).exists():
                 with _signals_ignored():
                     swap.commit(folder)

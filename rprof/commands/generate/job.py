@@ -82,7 +82,7 @@ def write(result: Generation, out: Staging) -> None:
     model, document = result.models["risk"].r_object, result.profile.to_document()
     assert model is not None
     # R saves the model while the tables are written and the plots drawn.
-    with session.interruptible(), ThreadPoolExecutor(2) as pool:
+    with session.interruptible(), ThreadPoolExecutor(1) as pool:
         saving = model.submit(
             "save_model",
             path=str(out.path(files.R_MODEL).resolve()),
@@ -103,14 +103,17 @@ def write(result: Generation, out: Staging) -> None:
                 out.remove(files.POLICY_EFFECTS)
             out.write_tables(tables)
             out.write_json(files.PROFILE, document)
-            out.write_figures({name: drawing.result() for name, drawing in plots.items()})
+            if not session.reply_to(saving).error:
+                out.finish(files.R_MODEL)
             cohorts.result()
+            out.finish(files.FULL_TRAIN_DATA)
+            out.write_figures({name: drawing.result() for name, drawing in plots.items()})
         except Exception:
             saving.exception()  # R must be done with its file before that is removed
             raise
         if error := session.reply_to(saving).error:
             raise OSError(0, error, str(out.folder / files.R_MODEL))
-    sizes = {x.as_posix(): out.path(x).stat().st_size for x in (files.FULL_TRAIN_DATA, *tables)}
+    sizes = {x.as_posix(): out.written[x].stat().st_size for x in (files.FULL_TRAIN_DATA, *tables)}
     out.write_json(files.RUN_RECORD, run_document(result, sizes))
     out.remove(files.R_SETTINGS)
     out.remarks |= {"made": result.profile.id, "notes": result.notes}

@@ -86,6 +86,10 @@ def compute(job: Job) -> Preparation:
     writing: list[Future[None]] = []
     writer = ThreadPoolExecutor(1)
 
+    def write_table(table: pd.DataFrame, path: Path, place: Path) -> None:
+        write_csv(table, path)
+        out.finish(place)
+
     def write_port(port: PreparedPort) -> None:
         home = Path() if len(settings.port) == 1 else Path(port.port)
         out.hold(home)
@@ -101,7 +105,9 @@ def compute(job: Job) -> Preparation:
             if table is None:
                 out.remove(home / name)
             else:
-                writing.append(writer.submit(write_csv, table, out.path(home / name)))
+                writing.append(
+                    writer.submit(write_table, table, out.path(home / name), home / name)
+                )
         out.write_json(home / files.PERIODS, port.periods)
 
     try:
