@@ -29,9 +29,8 @@ rprof_score <- function(passengers, ..., folder = ".") {
   numbered <- passengers
   numbered$rprof_row <- seq_len(nrow(passengers))
   .rprof("score", folder, numbered, output = output, ...)
-  scores <- .rprof_read(output)
-  added <- names(scores)[-seq_len(match("rprof_row", names(scores)))]
-  passengers[added] <- scores[added]
+  scores <- .rprof_read(output, after = "rprof_row")
+  passengers[names(scores)] <- scores
   passengers
 }
 
@@ -204,23 +203,42 @@ rprof_help <- function(command = NULL) {
 }
 
 # read.csv alone would take Namibia's NA for missing, and flight 008 or 3E45 for a number.
-.rprof_read <- function(path) {
-  table <- utils::read.csv(
-    path,
-    colClasses = "character", na.strings = "", check.names = FALSE, encoding = "UTF-8"
+.rprof_read <- function(path, after = NULL) {
+  read <- function(classes, ...) {
+    table <- utils::read.csv(
+      path,
+      colClasses = classes, na.strings = "", check.names = FALSE, encoding = "UTF-8", ...
+    )
+    names(table) <- sub("^\ufeff", "", names(table))
+    table
+  }
+  # Long fractions are not codes, and reading millions of them as text takes five times as long.
+  top <- read("character", nrows = 100)
+  fractions <- vapply(top, \(text) any(grepl("^[0-9]+[.][0-9]{9,}$", text)), NA)
+  classes <- replace(rep("character", ncol(top)), seq_len(max(0, match(after, names(top)))), "NULL")
+  table <- tryCatch(
+    read(replace(classes, fractions & classes != "NULL", "numeric")),
+    error = function(e) read(classes)
   )
-  names(table) <- sub("^\ufeff", "", names(table))
-  typed <- !names(table) %in% c("flt", "origin", "level", "profile", "unseen")
-  table[typed] <- lapply(table[typed], function(text) {
-    known <- text[!is.na(text)]
-    if (all(known %in% c("True", "False"))) {
-      return(as.logical(text))
-    }
-    numbers <- grepl("^-?(inf|(0|[1-9][0-9]*)([.][0-9]+)?(e[-+][0-9]+)?)$", known)
-    if (all(numbers)) as.numeric(text) else text
-  })
-  # rprof puts an apostrophe before text that Excel would take for a formula.
-  texts <- vapply(table, is.character, NA)
-  table[texts] <- lapply(table[texts], \(x) sub("^'(?=['\\s]*[-=+@])", "", x, perl = TRUE))
+  codes <- names(table) %in% c("flt", "origin", "level", "profile", "unseen")
+  table[] <- Map(.rprof_typed, table, codes)
   table
+}
+
+.rprof_typed <- function(text, is_code) {
+  if (is.numeric(text)) {
+    return(text)
+  }
+  values <- unique(text)
+  known <- values[!is.na(values)]
+  number <- "^-?(inf|(0|[1-9][0-9]*)([.][0-9]+)?(e[-+][0-9]+)?)$"
+  typed <- if (!is_code && all(known %in% c("True", "False"))) {
+    as.logical(values)
+  } else if (!is_code && all(grepl(number, known, perl = TRUE))) {
+    as.numeric(values)
+  } else {
+    # rprof puts an apostrophe before text that Excel would take for a formula.
+    sub("^'(?=['\\s]*[-=+@])", "", values, perl = TRUE)
+  }
+  typed[match(text, values)]
 }

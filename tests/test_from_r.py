@@ -135,6 +135,22 @@ def test_text_stays_text(tmp_path):
     )
 
 
+def test_text_far_below_long_fractions_is_kept(tmp_path):
+    (tmp_path / "output_data").mkdir()
+    rows = "0.123456789012,0.5\n" * 150
+    (tmp_path / "output_data/t.csv").write_text(f"note,rate\n{rows}none,\n")
+    in_r(
+        tmp_path,
+        """
+        table <- rprof_table("t")
+        stopifnot(
+          identical(table$note[150:151], c("0.123456789012", "none")),
+          identical(table$rate[150:151], c(0.5, NA))
+        )
+        """,
+    )
+
+
 def test_arguments_become_options(tmp_path):
     code = """
         given <- list(

@@ -14,6 +14,8 @@ from rprof.io import limits
 from rprof.io.layout import HEADER_WITHIN, Layout
 from rprof.io.raw import Cells, RawTable
 
+TEXT = (pa.string(), pa.large_string())
+
 
 def read_workbook(path: Path, layout: Layout, source: str) -> RawTable:
     """The one visible sheet that has the wanted columns."""
@@ -98,6 +100,11 @@ def read_parquet(path: Path, layout: Layout, source: str) -> RawTable:
 
 
 def _cells(column: Any) -> Cells:
+    if pa.types.is_dictionary(column.type) and column.type.value_type in TEXT and len(column):
+        encoded = column.combine_chunks()  # a million ids are slow to make into Python's strings
+        codes, used = pd.factorize(encoded.indices.cast(pa.int64()).fill_null(-1).to_numpy())
+        values = encoded.dictionary.take(pa.array(used, mask=used < 0))
+        return Cells.compact(codes, pd.Series(values, dtype="str"))
     if pa.types.is_nested(column.type):
         return Cells.of(pd.Series([x if x is None else str(x) for x in column.to_pylist()]))
     if pa.types.is_decimal(column.type):
