@@ -59,3 +59,7 @@ def settings_line(sources: Mapping[str, tuple[Any, str]]) -> str:
     """Each setting's value, and where that came from."""
     parts = [f"{x}{GLUE}={GLUE}{spelled(v)} ({source})" for x, (v, source) in sources.items()]
     return wrapped("; ".join(parts), "Settings: ") if parts else ""
+
+
+def daily(count: float) -> str:
+    return f"{count:,.{0 if count >= 100 else 1}f}"

@@ -11,7 +11,7 @@ from rprof.pathway import in_its_own_words, pathway
 from rprof.profiling.export import sum_by
 from rprof.profiling.outcome import Outcome
 from rprof.profiling.policy_effects import describe_effects
-from rprof.text import GLUE, bullets, wrapped
+from rprof.text import GLUE, bullets, daily, wrapped
 
 STARS = ((0.001, "***"), (0.01, "**"), (0.05, "*"), (0.1, "."))
 MOST_COEFFICIENTS = 12
@@ -93,7 +93,7 @@ def _decision(result: Outcome) -> Iterator[str]:
         limit = (
             f", within the capacity of {settings.pax_per_day:,g}" if settings.pax_per_day else ""
         )
-        yield f"  That is {per_day:,.{0 if per_day >= 100 else 1}f} {pathway().units} a day{limit}."
+        yield f"  That is {daily(per_day)} {pathway().units} a day{limit}."
     yield wrapped(
         f"Expected to be caught: {result.expected_capture:.1%} of non-compliance, against "
         f"{result.screened_share:.1%} for random screening. This is the model's estimate of the "

@@ -4,7 +4,7 @@ import json
 import signal
 import threading
 from collections.abc import Iterator, Mapping
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -66,6 +66,11 @@ class Staging:
         for name, table in tables.items():
             write_csv(table, self.path(name))
             self.finish(name)
+
+    def start_table(self, relative: Path, table: "pd.DataFrame", writer: Executor) -> Future[None]:
+        """Write a large table on the writer's thread."""
+        self.path(relative)  # here, so that only one thread makes folders and keeps the journal
+        return writer.submit(self.write_tables, {relative: table})
 
     def write_figures(self, figures: Mapping[str, bytes]) -> None:
         for name, contents in figures.items():

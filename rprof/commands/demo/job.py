@@ -12,6 +12,7 @@ from rprof.commands.infestation.simulated_records import simulate_consignments
 from rprof.commands.run import job as run_job
 from rprof.commands.simulate.job import extract_tables, write_simulated
 from rprof.errors import OutputError
+from rprof.io.times import WEEKDAYS
 from rprof.project import files
 from rprof.synthetic.extracts import simulate_extracts
 from rprof.text import wrapped
@@ -37,7 +38,7 @@ action,age_from,age_to,reason
 never,0,11,Children go with the adult who is responsible for them
 """
 ADOPTION = {"by": "A. Analyst", "start": "2018-07-01", "note": "Simulated", "dry_run": False}
-DAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
+DAYS = [day.partition("-")[2] for day in WEEKDAYS]
 LANES_SHARE = 0.011  # the places in a lane-hour, as a share of a day's passengers
 
 

@@ -12,7 +12,6 @@ from rprof.commands.generate import policy_of
 from rprof.commands.generate.effect_plots import start_plots
 from rprof.commands.generate.run_record import Stopwatch, run_document
 from rprof.io.training import load_inputs
-from rprof.io.writing import write_csv
 from rprof.models.rbridge import session
 from rprof.pathway import pathway
 from rprof.profiling.algorithm import run_algorithm
@@ -91,7 +90,7 @@ def write(result: Generation, out: Staging) -> None:
         )
         try:
             plots = start_plots(result)
-            cohorts = pool.submit(write_csv, result.cohorts, out.path(files.FULL_TRAIN_DATA))
+            cohorts = out.start_table(files.FULL_TRAIN_DATA, result.cohorts, pool)
             tables = {
                 files.PROFILES: result.profiles,
                 files.FIXED_EFFECTS: result.fixed_effects,
@@ -103,16 +102,14 @@ def write(result: Generation, out: Staging) -> None:
                 out.remove(files.POLICY_EFFECTS)
             out.write_tables(tables)
             out.write_json(files.PROFILE, document)
-            if not session.reply_to(saving).error:
-                out.finish(files.R_MODEL)
+            if error := session.reply_to(saving).error:
+                raise OSError(0, error, str(out.folder / files.R_MODEL))
+            out.finish(files.R_MODEL)
             cohorts.result()
-            out.finish(files.FULL_TRAIN_DATA)
             out.write_figures({name: drawing.result() for name, drawing in plots.items()})
         except Exception:
             saving.exception()  # R must be done with its file before that is removed
             raise
-        if error := session.reply_to(saving).error:
-            raise OSError(0, error, str(out.folder / files.R_MODEL))
     sizes = {x.as_posix(): out.written[x].stat().st_size for x in (files.FULL_TRAIN_DATA, *tables)}
     out.write_json(files.RUN_RECORD, run_document(result, sizes))
     out.remove(files.R_SETTINGS)

@@ -16,7 +16,6 @@ from rprof.commands.prepare.result import Preparation, problems
 from rprof.commands.prepare.settings import EXTRACTS, PrepareSettings
 from rprof.errors import OutputError
 from rprof.figures.artist import arrays_of, draw
-from rprof.io.writing import write_csv
 from rprof.project import files
 from rprof.project.periods import read_periods
 from rprof.project.staging import Staging
@@ -86,10 +85,6 @@ def compute(job: Job) -> Preparation:
     writing: list[Future[None]] = []
     writer = ThreadPoolExecutor(1)
 
-    def write_table(table: pd.DataFrame, path: Path, place: Path) -> None:
-        write_csv(table, path)
-        out.finish(place)
-
     def write_port(port: PreparedPort) -> None:
         home = Path() if len(settings.port) == 1 else Path(port.port)
         out.hold(home)
@@ -105,9 +100,7 @@ def compute(job: Job) -> Preparation:
             if table is None:
                 out.remove(home / name)
             else:
-                writing.append(
-                    writer.submit(write_table, table, out.path(home / name), home / name)
-                )
+                writing.append(out.start_table(home / name, table, writer))
         out.write_json(home / files.PERIODS, port.periods)
 
     try:

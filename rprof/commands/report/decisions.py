@@ -10,6 +10,7 @@ from rprof.pathway import pathway
 from rprof.project.advice import next_step
 from rprof.project.project import Project
 from rprof.sections import Decision
+from rprof.text import daily
 
 LOAD, CAPTURE = "Sent to screening", "Expected capture"
 
@@ -28,10 +29,6 @@ def next_thing(findings: Findings, project: Project) -> str:
 
 def decisions(findings: Findings) -> list[Decision]:
     return [*_screening(findings), *findings.decisions.values()]
-
-
-def daily(count: float) -> str:
-    return f"{count:,.{0 if count >= 100 else 1}f}"
 
 
 def _screening(findings: Findings) -> Iterator[Decision]:

@@ -4,7 +4,6 @@ import pandas as pd
 
 from rprof.command import Job
 from rprof.commands.adopt.changes import MEASURES, NAMED, Changes, changes_between
-from rprof.commands.report.decisions import daily
 from rprof.commands.report.failures import shareable
 from rprof.commands.report.findings import DRAFT, Findings
 from rprof.errors import RprofError, listed
@@ -16,6 +15,7 @@ from rprof.project.passengers import latest_passengers
 from rprof.project.request import Request
 from rprof.sections import Section
 from rprof.settings.generate import Settings
+from rprof.text import daily
 
 TITLE = "What would the draft change?"
 SIDES = {"old": "in force", "new": "the draft"}

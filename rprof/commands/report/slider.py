@@ -6,7 +6,7 @@ import pandas as pd
 
 from rprof.commands.cutoff.load import ScreeningLoad
 from rprof.commands.cutoff.summary import origin_of, when
-from rprof.commands.report.decisions import daily
+from rprof.text import daily
 
 FLIGHTS_SHOWN = 12
 
